@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: MIT
+# Entry points. Each folder's build.mk says how to build what it holds.
+
+VERSION := 0.1.0
+O       ?= build/$(if $(CROSS_COMPILE),$(notdir $(CROSS_COMPILE:-=)),host)
+PREFIX  ?= /usr/local
+
+ifeq ($(origin CC),default)
+CC := $(CROSS_COMPILE)gcc
+endif
+ifeq ($(origin CXX),default)
+CXX := $(CROSS_COMPILE)g++
+endif
+ifeq ($(origin AR),default)
+AR := $(CROSS_COMPILE)ar
+endif
+CFLAGS ?= -O2 -g
+PROJECT_CFLAGS := -std=gnu11 -Wall -Wextra -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+	-DSTMTRACE_VERSION='"$(VERSION)"' -Iuapi -Iuserlib/include
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+ifeq ($(V),1)
+show =
+else
+show = @printf '  %-7s %s\n' $(1) $@;
+endif
+
+# $(call objects,FOLDER): the objects of every C file in FOLDER.
+objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $(1)/*.c))
+LINK = $(call show,LD)mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^)
+ARCHIVE = $(call show,AR)rm -f $@ && $(AR) rcs $@ $^
+
+all:
+
+$(O)/obj/%.o: %.c
+	$(call show,CC)mkdir -p $(@D) && \
+		$(CC) $(PROJECT_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# These add to "all", "board-files" (what a board's root holds), "host-tests",
+# "board-tests" and "host-benchmarks".
+include $(wildcard userlib/*/build.mk tools/*/build.mk tests/*/build.mk)
+-include $(shell find $(O)/obj -name '*.d' 2>/dev/null)
+
+clean:
+	rm -rf build
+
+.PHONY: all board-files host-tests board-tests host-benchmarks clean
