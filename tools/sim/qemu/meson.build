@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+softmmu_ss.add(files(
+  'block.c',
+  'coresight.c',
+  'fifo.c',
+  'formatter.c',
+  'links.c',
+  'probe.c',
+  'stm.c',
+  'stpv2.c',
+  'tmc.c',
+  'tpiu.c',
+  'ux500.c',
+))
