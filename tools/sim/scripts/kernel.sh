@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# Builds the boards' kernels from Debian's linux-source package.
+
+LINUX_TARBALL=/usr/src/linux-source-6.12.tar.xz
+KERNEL_PACKAGES=(linux-source-6.12 make gcc libc6-dev flex bison bc perl xz-utils)
+
+unpack_linux() {
+	progress UNPACK "${LINUX_TARBALL##*/}"
+	rm -rf "$1"
+	mkdir -p "$1"
+	# One graphics driver's headers are a third of the tree.
+	tar -C "$1" --strip-components=1 --exclude='*/drivers/gpu/drm/amd/include' \
+		-xf "$LINUX_TARBALL"
+	# 6.12.y does not link with sockets but no TCP/IP, which takes a minute to build.
+	# shellcheck disable=SC2016 # make expands this
+	sed -i 's/ request_sock\.o/ $(if $(CONFIG_INET),&)/' "$1/net/core/Makefile"
+	# Resuming resets virtio devices, which the shared folder does not survive.
+	sed -i '/= &virtio_mmio_pm_ops,/d' "$1/drivers/virtio/virtio_mmio.c"
+}
+
+# requested_options FRAGMENT...: a later fragment overrides an earlier one.
+requested_options() {
+	awk -F= '/^CONFIG_/ { line[$1] = $0 } END { for (name in line) print line[name] }' "$@" |
+		LC_ALL=C sort
+}
+
+# Kconfig drops an option silently when a dependency is missing.
+check_options() {
+	local option missed=
+	while read -r option; do
+		case $option in
+		*=n) ! grep -q "^${option%n}" "$1/.config" ;;
+		*) grep -qxF "$option" "$1/.config" ;;
+		esac || missed+=" $option"
+	done <"$1/requested.config"
+	[ -z "$missed" ] || die "these kernel options did not stick:$missed"
+}
+
+# build_kernel ARCH SOURCE OUTPUT FRAGMENT...
+build_kernel() {
+	local arch=$1 source=$2 output=$3
+	shift 3
+	local kbuild=(make -C "$source" O="$output" ARCH="$arch" CROSS_COMPILE="$(triple "$arch")-"
+		KBUILD_BUILD_USER=stmsim KBUILD_BUILD_HOST=stmsim)
+
+	need_packages "${KERNEL_PACKAGES[@]}"
+	need_compiler "$arch"
+	once "$source" unpack_linux "$source"
+	progress BUILD "Linux for $arch (minutes, once)"
+	mkdir -p "$output"
+	requested_options "$@" >"$output/requested.config"
+	logged "Linux $arch" "$output.log" \
+		"${kbuild[@]}" KCONFIG_ALLCONFIG="$output/requested.config" allnoconfig
+	check_options "$output"
+	logged "Linux $arch" "$output.log" "${kbuild[@]}" -j"$(nproc)" Image modules
+}
+
+# need_kernel ARCH [VARIANT]: sets KERNEL to its build folder.
+need_kernel() {
+	local arch=$1 variant=${2:-} source
+	local fragments=("$SIM"/kernel/{base,"$arch"}.config)
+
+	if [ -n "$variant" ]; then
+		fragments+=("$SIM/kernel/$variant.config")
+		[ -f "${fragments[2]}" ] || die "no kernel variant '$variant' in $SIM/kernel"
+	fi
+	[ -f $LINUX_TARBALL ] || need_packages "${KERNEL_PACKAGES[@]}"
+	source=$CACHE/linux-source-$(stat -c %s $LINUX_TARBALL)
+	KERNEL=$CACHE/linux-$arch-$(key <(echo "${source##*/}" && requested_options "${fragments[@]}"))
+	once "$KERNEL" build_kernel "$arch" "$source" "$KERNEL" "${fragments[@]}"
+}

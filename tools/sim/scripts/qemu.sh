@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# Builds Debian's QEMU with the devices of tools/sim/qemu added.
+
+QEMU_PACKAGES=(gcc libc6-dev make dpkg-dev xz-utils python3 meson ninja-build pkg-config
+	libglib2.0-dev libpixman-1-dev libfdt-dev zlib1g-dev libattr1-dev libcap-ng-dev)
+
+configure_qemu() {
+	local tree=$1 arguments
+	rm -rf "$tree"
+	mkdir -p "$tree/build"
+	cd "$tree" || return
+	"$SIM/scripts/fetch-debian" source qemu
+	logged "unpacking QEMU" "$tree.log" dpkg-source --no-check -x qemu_*.dsc source
+	rm qemu_*
+
+	cp "$SIM/qemu/devices.mak" source/configs/devices/aarch64-softmmu/stmsim.mak
+	echo "subdir('stmsim')" >>source/hw/meson.build
+	copy_devices "$tree"
+	mapfile -t arguments < <(grep -v '^#' "$SIM/qemu/configure.args")
+	progress CONFIG QEMU
+	cd build || return
+	logged "configuring QEMU" "$tree.log" ../source/configure "${arguments[@]}"
+}
+
+# Unchanged files keep their times, so that ninja rebuilds only what differs.
+copy_devices() {
+	local devices=$1/source/hw/stmsim file
+	mkdir -p "$devices"
+	for file in "$SIM"/qemu/{*.[ch],meson.build}; do
+		cmp -s "$file" "$devices/${file##*/}" || cp "$file" "$devices"
+	done
+}
+
+# All versions of the devices share one tree; each gets its own binary.
+build_qemu() {
+	local tree=$1 binary=$2
+	need_packages "${QEMU_PACKAGES[@]}"
+	once "$tree" configure_qemu "$tree"
+	(
+		flock 8
+		copy_devices "$tree"
+		progress BUILD "QEMU (minutes the first time)"
+		logged QEMU "$tree.log" ninja -C "$tree/build" -j"$(nproc)" qemu-system-aarch64
+		strip --strip-debug -o "$binary" "$tree/build/qemu-system-aarch64"
+	) 8>"$tree.lock"
+}
+
+# Sets QEMU to the binary.
+need_qemu() {
+	local tree
+	tree=$CACHE/qemu-$(key <(grep -hv '^#' "$SIM"/qemu/{configure.args,devices.mak}))
+	QEMU=$tree-$(key "$SIM"/qemu/{*.[ch],meson.build})
+	once "$QEMU" build_qemu "$tree" "$QEMU"
+}
