@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+/* write() on /dev/stm: text, on the channel of whichever CPU the caller is on. */
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/uio.h>
+
+#include "client.h"
+
+#define STM_TRACE_SHORT_TEXT 256
+/* A longer write becomes several events. */
+#define STM_TRACE_LONG_TEXT SZ_64K
+
+static ssize_t stm_trace_console_write_long(struct stm_trace_client *client, struct iov_iter *from)
+{
+	size_t size = min_t(size_t, iov_iter_count(from), STM_TRACE_LONG_TEXT);
+	char *text = kvmalloc(size, GFP_KERNEL);
+	ssize_t done = 0;
+
+	if (!text)
+		return -ENOMEM;
+	while (iov_iter_count(from) && !fatal_signal_pending(current)) {
+		size = min(size, iov_iter_count(from));
+		if (!copy_from_iter_full(text, size, from))
+			break;
+		stm_trace_write_text(client->stm, text, size, READ_ONCE(client->console_id));
+		done += size;
+		cond_resched();
+	}
+	kvfree(text);
+	return done ?: -EFAULT;
+}
+
+ssize_t stm_trace_console_write_iter(struct kiocb *iocb, struct iov_iter *from)
+{
+	struct stm_trace_client *client = iocb->ki_filp->private_data;
+	size_t length = iov_iter_count(from);
+	char text[STM_TRACE_SHORT_TEXT] __uninitialized;
+
+	/* As with the other calls, text that nobody is recording goes nowhere. */
+	if (!READ_ONCE(client->stm->writable) || !length || !stm_trace_is_selected(client->stm)) {
+		iov_iter_advance(from, length);
+		return length;
+	}
+	if (length > sizeof(text))
+		return stm_trace_console_write_long(client, from);
+	if (!copy_from_iter_full(text, length, from))
+		return -EFAULT;
+	stm_trace_write_text(client->stm, text, length, READ_ONCE(client->console_id));
+	return length;
+}
+
+int stm_trace_console_name(struct stm_trace_client *client, const struct stm_trace_name *name)
+{
+	int error = stm_trace_check_channel(client->stm, name->name, 0);
+	struct stm_trace_sites *sites;
+	size_t length, size;
+	char *entry;
+	int id;
+
+	if (error)
+		return error;
+	length = strlen(name->name);
+	size = sizeof(*sites) + STM_TRACE_SITE_ENTRY_HEAD + length + 2;
+	sites = kvzalloc(size, GFP_KERNEL);
+	if (!sites)
+		return -ENOMEM;
+	sites->count = 1;
+	sites->long_size = sizeof(long);
+	sites->long_double_size = 8;
+	entry = (char *)(sites + 1);
+	entry[0] = STM_TRACE_SITE_CONSOLE;
+	memcpy(entry + STM_TRACE_SITE_ENTRY_HEAD, name->name, length);
+
+	id = stm_trace_dictionary_add(client, sites, size);
+	if (id < 0)
+		return id;
+	WRITE_ONCE(client->console_id, id);
+	return 0;
+}

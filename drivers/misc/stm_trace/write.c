@@ -1,0 +1,350 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The kernel's writers, for what the inline calls cannot do. Everything here
+ * runs in any context, and under the function tracer without being traced.
+ */
+#include <linux/hash.h>
+#include <linux/sched.h>
+
+#include "device.h"
+
+#include <stm_trace/payload.h>
+#include <stm_trace/select.h>
+
+/* The most that one record sends with preemption off, if it has a channel to itself. */
+#define STM_TRACE_PIECE 512
+#define STM_TRACE_MUTED_BITS 9
+
+DEFINE_STATIC_KEY_FALSE(stm_trace_key);
+EXPORT_SYMBOL_GPL(stm_trace_key);
+DEFINE_STATIC_KEY_TRUE(stm_trace_wide_key);
+EXPORT_SYMBOL_GPL(stm_trace_wide_key);
+DEFINE_PER_CPU(struct stm_trace_port, stm_trace_cpu_port);
+EXPORT_PER_CPU_SYMBOL_GPL(stm_trace_cpu_port);
+
+/*
+ * A slice's end has no call site. While only some sites are on, each context
+ * with an open slice that is off stacks a bit here for each slice.
+ */
+static struct stm_trace_muted {
+	unsigned long key;
+	u64 slices;
+} stm_trace_muted[1 << STM_TRACE_MUTED_BITS];
+
+/* The key that led here is enabled only after the first device exists. */
+static __always_inline struct stm_trace_device *stm_trace_first(void)
+{
+	return READ_ONCE(stm_trace_devices[0]);
+}
+
+static __always_inline const struct stm_trace_port *
+stm_trace_enter_on(struct stm_trace_device *stm, struct stm_trace_channel *channel)
+{
+	preempt_disable_notrace();
+	return channel ? &channel->port : raw_cpu_ptr(stm->cpu_port);
+}
+
+static noinline void stm_trace_name_thread(struct stm_trace_device *stm)
+{
+	struct stm_trace_thread thread = { .pid = current->tgid, .tid = current->pid };
+
+	memcpy(thread.comm, current->comm, sizeof(thread.comm));
+	stm_trace_put_record(raw_cpu_ptr(stm->cpu_port),
+			     STM_TRACE_TRAILER(STM_TRACE_THREAD, sizeof(thread)), &thread,
+			     sizeof(thread));
+}
+
+static __always_inline u32 stm_trace_current_context(void)
+{
+	if (likely(in_task() && current->pid))
+		return current->pid;
+	return STM_TRACE_CPU_CONTEXT(interrupt_context_level(), raw_smp_processor_id());
+}
+
+/* With preemption off. Names the thread, unless this CPU has done so lately. */
+static __always_inline u32 stm_trace_context_on(struct stm_trace_device *stm)
+{
+	u32 context = stm_trace_current_context();
+	unsigned long *named, key = context;
+	unsigned int i;
+
+	if (context & STM_TRACE_CONTEXT_CPU_BIT)
+		return context;
+
+	/* The name is part of the key, so that exec() and renaming show. */
+	named = &raw_cpu_ptr(stm->named)->key[key % STM_TRACE_NAMED_THREADS];
+	for (i = 0; i < TASK_COMM_LEN; i += sizeof(long))
+		key = key * GOLDEN_RATIO_32 + stm_trace_load(current->comm + i, sizeof(long));
+	if (unlikely(*named != key)) {
+		*named = key;
+		stm_trace_name_thread(stm);
+	}
+	return context;
+}
+
+u32 stm_trace_context(void)
+{
+	return stm_trace_context_on(stm_trace_first());
+}
+EXPORT_SYMBOL_GPL(stm_trace_context);
+
+void stm_trace_write_value(struct stm_trace_channel *channel, u64 value, unsigned int size,
+			   int timestamp)
+{
+	stm_trace_put_value(stm_trace_enter(channel), value, size, timestamp, stm_trace_is_wide());
+	stm_trace_leave();
+}
+EXPORT_SYMBOL_GPL(stm_trace_write_value);
+
+static struct stm_trace_channel *stm_trace_borrow(struct stm_trace_device *stm, unsigned int *index)
+{
+	for (*index = 0; *index < STM_TRACE_POOL_SIZE; ++*index)
+		if (!test_and_set_bit_lock(*index, &stm->pool_busy))
+			return stm->pool[*index];
+	return NULL;
+}
+
+/* Ends a record, as @type says: text carries its writer, and perhaps its name. */
+static __always_inline void stm_trace_finish(struct stm_trace_device *stm,
+					     const struct stm_trace_port *port, u32 type,
+					     u32 length, u32 name_id)
+{
+	if (type == STM_TRACE_NAMED_TEXT) {
+		stm_trace_put(port->data, name_id, 4);
+		length += 4;
+	}
+	if (type == STM_TRACE_TEXT || type == STM_TRACE_NAMED_TEXT)
+		stm_trace_put_last(port, stm_trace_context_on(stm),
+				   STM_TRACE_TRAILER(type, length + 4), stm->wide);
+	else
+		stm_trace_put_trailer(port, STM_TRACE_TRAILER(type, length));
+}
+
+/*
+ * A CPU's channel cannot be kept across a preemption, so a long record borrows
+ * one. If none is free it goes out in one piece, which is slow but loses nothing.
+ */
+static noinline void stm_trace_write_long(struct stm_trace_device *stm,
+					  struct stm_trace_channel *channel, u32 type,
+					  const u8 *data, u32 length, u32 name_id)
+{
+	unsigned int borrowed = STM_TRACE_POOL_SIZE;
+	const struct stm_trace_port *port;
+	u32 left = length;
+
+	if (!channel && preemptible())
+		channel = stm_trace_borrow(stm, &borrowed);
+
+	for (; channel && left > STM_TRACE_PIECE; left -= STM_TRACE_PIECE) {
+		stm_trace_put_bytes(stm_trace_enter(channel)->data, data, STM_TRACE_PIECE);
+		stm_trace_leave();
+		data += STM_TRACE_PIECE;
+	}
+	port = stm_trace_enter_on(stm, channel);
+	stm_trace_put_bytes(port->data, data, left);
+	stm_trace_finish(stm, port, type, length, name_id);
+	stm_trace_leave();
+
+	if (borrowed < STM_TRACE_POOL_SIZE)
+		clear_bit_unlock(borrowed, &stm->pool_busy);
+}
+
+void stm_trace_write_record(struct stm_trace_channel *channel, u32 type, const void *data,
+			    size_t length)
+{
+	if (likely(length <= STM_TRACE_PIECE)) {
+		stm_trace_put_record(stm_trace_enter(channel), STM_TRACE_TRAILER(type, length),
+				     data, length);
+		stm_trace_leave();
+		return;
+	}
+	do {
+		u32 part = min_t(size_t, length, STM_TRACE_MAX_PAYLOAD);
+
+		stm_trace_write_long(stm_trace_first(), channel, type, data, part, 0);
+		data += part;
+		length -= part;
+	} while (length);
+}
+EXPORT_SYMBOL_GPL(stm_trace_write_record);
+
+void stm_trace_write_buffer(struct stm_trace_channel *channel, const void *data, size_t length)
+{
+	stm_trace_write_record(channel, STM_TRACE_BUFFER, data, length);
+}
+EXPORT_SYMBOL_GPL(stm_trace_write_buffer);
+
+/* @name_id is the site that names the console, or 0. */
+void stm_trace_write_text(struct stm_trace_device *stm, const void *text, u32 length, u32 name_id)
+{
+	u32 type = name_id ? STM_TRACE_NAMED_TEXT : STM_TRACE_TEXT;
+	const struct stm_trace_port *port;
+
+	if (unlikely(length > STM_TRACE_PIECE)) {
+		stm_trace_write_long(stm, NULL, type, text, length, name_id);
+		return;
+	}
+	port = stm_trace_enter_on(stm, NULL);
+	stm_trace_put_bytes(port->data, text, length);
+	stm_trace_finish(stm, port, type, length, name_id);
+	stm_trace_leave();
+}
+
+/* With @claim, takes a free entry if need be. NULL if there is none. */
+static struct stm_trace_muted *stm_trace_find_muted(struct stm_trace_channel *channel, u32 context,
+						    bool claim)
+{
+	unsigned long key = channel ? (unsigned long)channel | 1 : rol32(context, 2) & ~1U;
+	unsigned int i, start = hash_long(key, STM_TRACE_MUTED_BITS);
+	struct stm_trace_muted *muted;
+
+	for (i = 0; i < 8; i++) {
+		muted = &stm_trace_muted[(start + i) % ARRAY_SIZE(stm_trace_muted)];
+		if (READ_ONCE(muted->key) == key)
+			return muted;
+	}
+	for (i = 0; claim && i < 8; i++) {
+		muted = &stm_trace_muted[(start + i) % ARRAY_SIZE(stm_trace_muted)];
+		if (!cmpxchg(&muted->key, 0, key))
+			return muted;
+	}
+	return NULL;
+}
+
+/* A slice that is off, but that there is no room to remember, is traced after all. */
+static noinline bool stm_trace_is_deselected(struct stm_trace_device *stm,
+					     struct stm_trace_channel *channel,
+					     struct stm_trace_site *site)
+{
+	bool off = stm_trace_site_is_off(site, stm->options.site_patterns, stm->recording_id);
+	struct stm_trace_muted *muted;
+
+	if (site->kind != STM_TRACE_SITE_BEGIN)
+		return off;
+	muted = stm_trace_find_muted(channel, stm_trace_current_context(), off);
+	if (muted)
+		muted->slices = muted->slices << 1 | off;
+	return off && muted;
+}
+
+static noinline bool stm_trace_is_muted_end(struct stm_trace_channel *channel)
+{
+	struct stm_trace_muted *muted;
+	bool off;
+
+	muted = stm_trace_find_muted(channel, stm_trace_current_context(), false);
+	if (!muted)
+		return false;
+	off = muted->slices & 1;
+	muted->slices >>= 1;
+	if (!muted->slices)
+		/* The next context to take the entry finds it empty. */
+		smp_store_release(&muted->key, 0);
+	return off;
+}
+
+void stm_trace_writers_reset(void)
+{
+	memset(stm_trace_muted, 0, sizeof(stm_trace_muted));
+}
+
+/* On a channel of the caller's own, slices pair without a context. */
+static __always_inline void stm_trace_put_slice(struct stm_trace_device *stm,
+						struct stm_trace_channel *channel,
+						const struct stm_trace_port *port, u32 bare,
+						u32 with_context)
+{
+	if (channel)
+		stm_trace_put_trailer(port, bare);
+	else
+		stm_trace_put_last(port, stm_trace_context_on(stm), with_context, stm->wide);
+}
+
+void stm_trace_write_end(struct stm_trace_channel *channel)
+{
+	struct stm_trace_device *stm = stm_trace_first();
+	const struct stm_trace_port *port = stm_trace_enter(channel);
+
+	if (likely(!stm->options.site_patterns[0]) || !stm_trace_is_muted_end(channel))
+		stm_trace_put_slice(stm, channel, port, STM_TRACE_TRAILER(STM_TRACE_END, 0),
+				    STM_TRACE_TRAILER(STM_TRACE_END, 4));
+	stm_trace_leave();
+}
+EXPORT_SYMBOL_GPL(stm_trace_write_end);
+
+/* With preemption off: the site's ID in this recording, or 0 if it is not to be written. */
+static __always_inline u32 stm_trace_admit(struct stm_trace_device *stm,
+					   struct stm_trace_channel *channel,
+					   struct stm_trace_site *site)
+{
+	/* Pairs with the release that makes the device writable. */
+	if (unlikely(!smp_load_acquire(&stm->writable)))
+		return 0;
+	if (unlikely(stm->options.site_patterns[0]) && stm_trace_is_deselected(stm, channel, site))
+		return 0;
+	return READ_ONCE(site->defined_id) ?: stm_trace_kernel_site_id(stm, site);
+}
+
+void stm_trace_write_slice(struct stm_trace_channel *channel, struct stm_trace_site *site)
+{
+	struct stm_trace_device *stm = stm_trace_first();
+	const struct stm_trace_port *port = stm_trace_enter(channel);
+	u32 id = stm_trace_admit(stm, channel, site);
+
+	if (id)
+		stm_trace_put_slice(stm, channel, port, STM_TRACE_SITE_TRAILER(id, 0),
+				    STM_TRACE_SITE_TRAILER(id, 4));
+	stm_trace_leave();
+}
+EXPORT_SYMBOL_GPL(stm_trace_write_slice);
+
+void stm_trace_write_site(struct stm_trace_channel *channel, struct stm_trace_site *site,
+			  unsigned int size, ...)
+{
+	unsigned int length, planned = stm_trace_plan_site(site, size);
+	char payload[STM_TRACE_LOG_SIZE] __uninitialized;
+	const struct stm_trace_port *port;
+	va_list list;
+	u32 id;
+
+	va_start(list, size);
+	length = stm_trace_build_payload(payload, site, list, 0);
+	va_end(list);
+
+	port = stm_trace_enter(channel);
+	id = stm_trace_admit(stm_trace_first(), channel, site);
+	if (id) {
+		stm_trace_put_record(port, STM_TRACE_SITE_TRAILER(id, length), payload, length);
+		if (planned == STM_TRACE_PLAIN)
+			WRITE_ONCE(site->trailer, STM_TRACE_SITE_TRAILER(id, length));
+	}
+	stm_trace_leave();
+}
+EXPORT_SYMBOL_GPL(stm_trace_write_site);
+
+void stm_trace_trigger_on(struct stm_trace_device *stm)
+{
+	const struct stm_trace_port *port = stm_trace_enter_on(stm, NULL);
+	const struct stm_trace_hw *hw = READ_ONCE(stm->live);
+	struct stm_trace_port hardware;
+
+	if (hw && READ_ONCE(stm->writable)) {
+		stm_trace_put_last(port, stm_trace_context_on(stm),
+				   STM_TRACE_TRAILER(STM_TRACE_TRIGGER, 4), stm->wide);
+		/* The hardware's own trigger, for a probe or a cross trigger to act on. */
+		stm_trace_port_at(hw, stm->cpu_channel[raw_smp_processor_id()], 0, &hardware);
+		if (hw->layout->trigger)
+			stm_trace_put(hardware.value_nots - hw->layout->plain + hw->layout->trigger,
+				      0, 1);
+		WRITE_ONCE(stm->triggered, true);
+		irq_work_queue(&stm->trigger_work);
+	}
+	stm_trace_leave();
+}
+
+void stm_trace_trigger(void)
+{
+	if (static_branch_unlikely(&stm_trace_key))
+		stm_trace_trigger_on(stm_trace_first());
+}
+EXPORT_SYMBOL_GPL(stm_trace_trigger);

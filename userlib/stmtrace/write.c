@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: MIT
+/* The events that callers cannot write inline, and an exported twin of each inline call. */
+#include <errno.h>
+#include <stdarg.h>
+#include <string.h>
+
+#define STM_TRACE_CALL
+#include "connection.h"
+
+#include <stm_trace/payload.h>
+#include <stm_trace/select.h>
+
+/* The channel's state, or 0 if it cannot be written. */
+static inline unsigned int writable(struct stm_trace_channel *channel)
+{
+	unsigned int state = stm_trace_state(channel);
+
+	if (__builtin_expect(state == STM_TRACE_STATE_ATTACH, 0))
+		state = stm_trace_attach(channel);
+	return state;
+}
+
+void stm_trace_write_value(struct stm_trace_channel *channel, __u64 value, unsigned int size,
+			   int timestamp)
+{
+	unsigned int state = writable(channel);
+
+	if (state)
+		stm_trace_put_value(&channel->port, value, size, timestamp,
+				    state & STM_TRACE_STATE_WIDE);
+}
+
+void stm_trace_write_buffer(struct stm_trace_channel *channel, const void *data, size_t length)
+{
+	const char *at = data;
+
+	if (!writable(channel))
+		return;
+	do {
+		size_t part = length < STM_TRACE_MAX_PAYLOAD ? length : STM_TRACE_MAX_PAYLOAD;
+
+		stm_trace_put_record(&channel->port, STM_TRACE_TRAILER(STM_TRACE_BUFFER, part), at,
+				     part);
+		at += part;
+		length -= part;
+	} while (length);
+}
+
+/* A slice's end has no site, so "muted" stacks a bit for each open slice that is off. */
+static bool is_deselected(struct stm_trace_channel *channel, struct stm_trace_site *site)
+{
+	const struct stm_trace_connection *connection = channel->connection;
+	bool off = stm_trace_site_is_off(site, connection->status->site_patterns,
+					 connection->status->recording);
+
+	if (site->kind == STM_TRACE_SITE_BEGIN)
+		channel->muted = channel->muted << 1 | off;
+	return off;
+}
+
+void stm_trace_write_end(struct stm_trace_channel *channel)
+{
+	unsigned int state = writable(channel);
+	bool off = channel->muted & 1;
+
+	channel->muted >>= 1;
+	if (state && !off)
+		stm_trace_put_trailer(&channel->port, STM_TRACE_TRAILER(STM_TRACE_END, 0));
+}
+
+void stm_trace_write_site(struct stm_trace_channel *channel, struct stm_trace_site *site,
+			  unsigned int size, ...)
+{
+	unsigned int state = writable(channel);
+	char payload[STM_TRACE_LOG_SIZE];
+	unsigned int planned, length;
+	__u32 trailer;
+	va_list list;
+
+	if (!state || (!(state & STM_TRACE_STATE_ALL_SITES) && is_deselected(channel, site)))
+		return;
+	if (!__atomic_load_n(&site->id, __ATOMIC_RELAXED))
+		stm_trace_register_stray(site);
+
+	planned = stm_trace_plan_site(site, size);
+	va_start(list, size);
+	length = stm_trace_build_payload(payload, site, list, site->plan.has_errno ? errno : 0);
+	va_end(list);
+
+	trailer = STM_TRACE_SITE_TRAILER(__atomic_load_n(&site->id, __ATOMIC_RELAXED), length);
+	if (planned == STM_TRACE_PLAIN && !site->trailer)
+		__atomic_store_n(&site->trailer, trailer, __ATOMIC_RELAXED);
+	stm_trace_put_record(&channel->port, trailer, payload, length);
+}
+
+void stm_trace_write_slice(struct stm_trace_channel *channel, struct stm_trace_site *site)
+{
+	stm_trace_write_site(channel, site, 0);
+}
