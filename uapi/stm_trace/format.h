@@ -18,7 +18,7 @@
 #define STM_TRACE_STRING_NULL 0xffff
 #define STM_TRACE_STRING_CUT 0x8000 /* added to the length of a string that did not fit */
 
-enum stm_trace_class {
+enum stm_trace_arg_class {
 	STM_TRACE_ARG_NONE,
 	STM_TRACE_ARG_INT, /* 4 bytes */
 	STM_TRACE_ARG_LONG, /* the writer's long: also pointers and sizes */

@@ -158,7 +158,6 @@ static inline unsigned int stm_trace_print_pointer(char *to, unsigned int room,
 						   const union stm_trace_arg *args)
 {
 	struct stm_trace_parser parser = { site->text, 0, 1 };
-	int (*print)(char *buf, size_t size, const char *format, ...) = snprintf;
 	struct stm_trace_conversion c = {};
 	const void *pointer = args[arg - 1].pointer;
 	char format[24];
@@ -170,13 +169,13 @@ static inline unsigned int stm_trace_print_pointer(char *to, unsigned int room,
 
 	/* The NUL lands on what follows, for which the caller has left room. */
 	if (c.width_arg && c.precision_arg)
-		length = print(to, room + 1, format, args[c.width_arg - 1].as_int,
+		length = snprintf(to, room + 1, format, args[c.width_arg - 1].as_int,
 			       args[c.precision_arg - 1].as_int, pointer);
 	else if (c.width_arg || c.precision_arg)
-		length = print(to, room + 1, format,
+		length = snprintf(to, room + 1, format,
 			       args[c.width_arg + c.precision_arg - 1].as_int, pointer);
 	else
-		length = print(to, room + 1, format, pointer);
+		length = snprintf(to, room + 1, format, pointer);
 	return length > room ? room | STM_TRACE_STRING_CUT : length;
 }
 #endif

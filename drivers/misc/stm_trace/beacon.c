@@ -29,13 +29,13 @@ void stm_trace_send_hello(void *device)
 	struct stm_trace_hello hello = {
 		.magic = STM_TRACE_HELLO_MAGIC,
 		.cpu = cpu,
-		.port = 2 * stm->cpu_channel[cpu],
+		.port = 2 * stm->channel_of_cpu[cpu],
 		.recording = READ_ONCE(stm->recording_id),
 		.driver_channel = stm->driver_channel,
 		.version = STM_TRACE_RECORD_VERSION,
 	};
 
-	stm_trace_send(stm, stm->cpu_channel[cpu], STM_TRACE_HELLO, &hello, sizeof(hello));
+	stm_trace_send(stm, stm->channel_of_cpu[cpu], STM_TRACE_HELLO, &hello, sizeof(hello));
 	/* Threads are named afresh, for a reader that starts here. */
 	memset(this_cpu_ptr(stm->named), 0, sizeof(struct stm_trace_named));
 	put_cpu();

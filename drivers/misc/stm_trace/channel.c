@@ -6,6 +6,9 @@
 
 /* Where stores go while nothing is recording. */
 static u64 stm_trace_void;
+#define STM_TRACE_VOID ((void __force __iomem *)&stm_trace_void)
+static const struct stm_trace_port stm_trace_void_port = { STM_TRACE_VOID, STM_TRACE_VOID,
+							   STM_TRACE_VOID, STM_TRACE_VOID };
 
 /* Offsets from the start of a channel. */
 void stm_trace_port_offsets(const struct stm_trace_device *stm, const struct stm_trace_hw *hw,
@@ -24,7 +27,7 @@ void stm_trace_port_offsets(const struct stm_trace_device *stm, const struct stm
 void stm_trace_port_at(const struct stm_trace_hw *hw, unsigned int channel, unsigned int flags,
 		       struct stm_trace_port *port)
 {
-	void __iomem *base = (void __force __iomem *)&stm_trace_void;
+	void __iomem *base = STM_TRACE_VOID;
 	struct stm_trace_slot offsets = {};
 
 	if (hw) {
@@ -84,11 +87,22 @@ void stm_trace_tenant_leave(struct stm_trace_device *stm, struct stm_trace_tenan
 	tenant->recording = 0;
 }
 
-/* With @port NULL, writers use the channel's own. */
+static void stm_trace_kernel_channel_point(struct stm_trace_kernel_channel *channel,
+					   const struct stm_trace_hw *hw)
+{
+	const struct stm_trace_owner *owner = &channel->tenant.owner;
+
+	if (hw)
+		stm_trace_port_at(hw, owner->channel, owner->flags, &channel->port);
+	/* A writer that finds the port finds it filled in. */
+	smp_store_release(&channel->handle->port, hw ? &channel->port : &stm_trace_void_port);
+}
+
+/* With @handle NULL, writers use the channel's own. */
 static struct stm_trace_kernel_channel *
 stm_trace_kernel_channel_add(struct stm_trace_device *stm, enum stm_trace_owner_kind kind,
 			     const char *name, unsigned int flags, unsigned int cpu,
-			     struct stm_trace_port *port)
+			     struct stm_trace_channel *handle)
 {
 	struct stm_trace_kernel_channel *channel = kzalloc(sizeof(*channel), GFP_KERNEL);
 	struct stm_trace_owner *owner;
@@ -110,11 +124,11 @@ stm_trace_kernel_channel_add(struct stm_trace_device *stm, enum stm_trace_owner_
 	owner->flags = flags;
 	owner->tid = cpu;
 	strscpy_pad(owner->name, name, sizeof(owner->name));
-	channel->port = port ?: &channel->channel.port;
+	channel->handle = handle ?: &channel->channel;
 	list_add_tail(&channel->list, &stm->kernel_channels);
 	if (stm->live)
 		stm_trace_tenant_enter(stm, &channel->tenant);
-	stm_trace_port_at(stm->live, number, flags, channel->port);
+	stm_trace_kernel_channel_point(channel, stm->live);
 	mutex_unlock(&stm->lock);
 	return channel;
 }
@@ -124,8 +138,8 @@ int stm_trace_kernel_channels_init(struct stm_trace_device *stm)
 	struct stm_trace_kernel_channel *channel;
 	unsigned int i;
 
-	stm->cpu_channel = kcalloc(nr_cpu_ids, sizeof(*stm->cpu_channel), GFP_KERNEL);
-	if (!stm->cpu_channel)
+	stm->channel_of_cpu = kcalloc(nr_cpu_ids, sizeof(*stm->channel_of_cpu), GFP_KERNEL);
+	if (!stm->channel_of_cpu)
 		return -ENOMEM;
 	channel = stm_trace_kernel_channel_add(stm, STM_TRACE_OWNER_DRIVER, "stm_trace",
 					       STM_TRACE_CHANNEL_GUARANTEED, 0, NULL);
@@ -135,10 +149,10 @@ int stm_trace_kernel_channels_init(struct stm_trace_device *stm)
 
 	for_each_possible_cpu(i) {
 		channel = stm_trace_kernel_channel_add(stm, STM_TRACE_OWNER_CPU, "kernel", 0, i,
-						       per_cpu_ptr(stm->cpu_port, i));
+						       per_cpu_ptr(stm->cpu_channels, i));
 		if (IS_ERR(channel))
 			return PTR_ERR(channel);
-		stm->cpu_channel[i] = channel->tenant.owner.channel;
+		stm->channel_of_cpu[i] = channel->tenant.owner.channel;
 	}
 
 	/* Long records can do without the pool; on a small STM, threads need the channels more. */
@@ -160,7 +174,7 @@ void stm_trace_kernel_channels_destroy(struct stm_trace_device *stm)
 
 	list_for_each_entry_safe(channel, next, &stm->kernel_channels, list)
 		kfree(channel);
-	kfree(stm->cpu_channel);
+	kfree(stm->channel_of_cpu);
 }
 
 void stm_trace_kernel_channels_announce(struct stm_trace_device *stm)
@@ -177,8 +191,7 @@ void stm_trace_kernel_channels_point(struct stm_trace_device *stm, const struct 
 	struct stm_trace_kernel_channel *channel;
 
 	list_for_each_entry(channel, &stm->kernel_channels, list)
-		stm_trace_port_at(hw, channel->tenant.owner.channel, channel->tenant.owner.flags,
-				  channel->port);
+		stm_trace_kernel_channel_point(channel, hw);
 }
 
 static struct stm_trace_channel *stm_trace_channel_new(enum stm_trace_owner_kind kind,

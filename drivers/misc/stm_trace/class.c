@@ -7,6 +7,7 @@
  */
 #include <linux/clk.h>
 #include <linux/coresight-stm.h>
+#include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/stm.h>

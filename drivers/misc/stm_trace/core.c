@@ -2,6 +2,7 @@
 /* The module, and the life of a device: binding, unbinding and binding again. */
 #include <linux/cpuhotplug.h>
 #include <linux/module.h>
+#include <linux/poll.h>
 #include <linux/slab.h>
 
 #include "client.h"
@@ -26,7 +27,7 @@ static void stm_trace_destroy(struct stm_trace_device *stm)
 	stm_trace_map_destroy(&stm->map);
 	free_percpu(stm->named);
 	if (stm->index)
-		free_percpu(stm->cpu_port);
+		free_percpu(stm->cpu_channels);
 	kfree(stm);
 }
 
@@ -69,9 +70,9 @@ static struct stm_trace_device *stm_trace_create(const struct stm_trace_hw *hw, 
 	else
 		strscpy(stm->name, "stm", sizeof(stm->name));
 
-	stm->cpu_port = index ? alloc_percpu(struct stm_trace_port) : &stm_trace_cpu_port;
+	stm->cpu_channels = index ? alloc_percpu(struct stm_trace_channel) : &stm_trace_cpu_channel;
 	stm->named = alloc_percpu(struct stm_trace_named);
-	if (stm->cpu_port && stm->named && !stm_trace_map_init(&stm->map, hw->ports / 2)) {
+	if (stm->cpu_channels && stm->named && !stm_trace_map_init(&stm->map, hw->ports / 2)) {
 		stm_trace_divide_window(stm, hw);
 		error = stm_trace_kernel_channels_init(stm);
 	}

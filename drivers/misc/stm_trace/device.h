@@ -33,7 +33,8 @@ struct stm_trace_tenant {
 
 struct stm_trace_kernel_channel {
 	struct stm_trace_channel channel;
-	struct stm_trace_port *port; /* what its writers read: channel.port, or a CPU's */
+	struct stm_trace_channel *handle; /* what its writers use: the above, or a CPU's */
+	struct stm_trace_port port;
 	struct stm_trace_tenant tenant;
 	struct list_head list;
 };
@@ -74,7 +75,7 @@ struct stm_trace_beacon {
  */
 struct stm_trace_device {
 	/* Read by writers. */
-	struct stm_trace_port __percpu *cpu_port;
+	struct stm_trace_channel __percpu *cpu_channels;
 	struct stm_trace_named __percpu *named;
 	struct stm_trace_hw *live; /* set while running; good until preemption is next enabled */
 	struct stm_trace_hw *powered; /* likewise, while the STM is enabled */
@@ -93,7 +94,7 @@ struct stm_trace_device {
 	bool shared_page;
 	struct stm_trace_map map;
 	unsigned int driver_channel;
-	unsigned int *cpu_channel;
+	unsigned int *channel_of_cpu;
 	struct stm_trace_class *class;
 
 	/* Serialises starting, stopping and unbinding. */

@@ -45,7 +45,7 @@ static noinline void stm_trace_define_site(struct stm_trace_device *stm,
 	length = at - (char *)&definition;
 
 	if (send)
-		stm_trace_send(stm, stm->cpu_channel[raw_smp_processor_id()], STM_TRACE_SITES,
+		stm_trace_send(stm, stm->channel_of_cpu[raw_smp_processor_id()], STM_TRACE_SITES,
 			       &definition, length);
 	else if (stm_trace_journal_add(&stm->journal, STM_TRACE_SITES, &definition, length))
 		stm_trace_send_metadata(stm, STM_TRACE_SITES, &definition, length);

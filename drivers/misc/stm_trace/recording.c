@@ -22,10 +22,7 @@ static void stm_trace_go_live(struct stm_trace_device *stm, enum stm_trace_phase
 		stm_trace_dictionary_begin(stm);
 	}
 	stm_trace_kernel_channels_announce(stm);
-	stm_trace_kernel_channels_point(stm, stm->hw);
 
-	/* A writer that sees this sees the options and the ports. */
-	smp_store_release(&stm->writable, true);
 	if (!stm->index) {
 		if (stm->wide)
 			static_branch_enable(&stm_trace_wide_key);
@@ -33,20 +30,21 @@ static void stm_trace_go_live(struct stm_trace_device *stm, enum stm_trace_phase
 			static_branch_disable(&stm_trace_wide_key);
 		static_branch_enable(&stm_trace_key);
 	}
+	/* A writer that sees this sees the options. */
+	smp_store_release(&stm->writable, true);
+	/* Call sites are patched one by one; this makes them all begin at once. */
+	stm_trace_kernel_channels_point(stm, stm->hw);
 	stm_trace_clients_invite(stm);
 }
 
 static void stm_trace_go_quiet(struct stm_trace_device *stm, enum stm_trace_phase phase)
 {
 	stm_trace_clients_dismiss(stm, phase == STM_TRACE_PHASE_STOP);
+	stm_trace_kernel_channels_point(stm, NULL);
+	synchronize_rcu_expedited();
 	WRITE_ONCE(stm->writable, false);
 	if (!stm->index)
 		static_branch_disable(&stm_trace_key);
-
-	/* Records that have begun end whole; then late comers find nowhere to write. */
-	synchronize_rcu_expedited();
-	stm_trace_kernel_channels_point(stm, NULL);
-	synchronize_rcu_expedited();
 
 	stm_trace_beacon_stop(stm, phase);
 	WRITE_ONCE(stm->live, NULL);

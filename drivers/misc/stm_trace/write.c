@@ -19,8 +19,8 @@ DEFINE_STATIC_KEY_FALSE(stm_trace_key);
 EXPORT_SYMBOL_GPL(stm_trace_key);
 DEFINE_STATIC_KEY_TRUE(stm_trace_wide_key);
 EXPORT_SYMBOL_GPL(stm_trace_wide_key);
-DEFINE_PER_CPU(struct stm_trace_port, stm_trace_cpu_port);
-EXPORT_PER_CPU_SYMBOL_GPL(stm_trace_cpu_port);
+DEFINE_PER_CPU(struct stm_trace_channel, stm_trace_cpu_channel);
+EXPORT_PER_CPU_SYMBOL_GPL(stm_trace_cpu_channel);
 
 /*
  * A slice's end has no call site. While only some sites are on, each context
@@ -41,7 +41,7 @@ static __always_inline const struct stm_trace_port *
 stm_trace_enter_on(struct stm_trace_device *stm, struct stm_trace_channel *channel)
 {
 	preempt_disable_notrace();
-	return channel ? &channel->port : raw_cpu_ptr(stm->cpu_port);
+	return READ_ONCE((channel ?: raw_cpu_ptr(stm->cpu_channels))->port);
 }
 
 static noinline void stm_trace_name_thread(struct stm_trace_device *stm)
@@ -49,7 +49,7 @@ static noinline void stm_trace_name_thread(struct stm_trace_device *stm)
 	struct stm_trace_thread thread = { .pid = current->tgid, .tid = current->pid };
 
 	memcpy(thread.comm, current->comm, sizeof(thread.comm));
-	stm_trace_put_record(raw_cpu_ptr(stm->cpu_port),
+	stm_trace_put_record(READ_ONCE(raw_cpu_ptr(stm->cpu_channels)->port),
 			     STM_TRACE_TRAILER(STM_TRACE_THREAD, sizeof(thread)), &thread,
 			     sizeof(thread));
 }
@@ -332,7 +332,7 @@ void stm_trace_trigger_on(struct stm_trace_device *stm)
 		stm_trace_put_last(port, stm_trace_context_on(stm),
 				   STM_TRACE_TRAILER(STM_TRACE_TRIGGER, 4), stm->wide);
 		/* The hardware's own trigger, for a probe or a cross trigger to act on. */
-		stm_trace_port_at(hw, stm->cpu_channel[raw_smp_processor_id()], 0, &hardware);
+		stm_trace_port_at(hw, stm->channel_of_cpu[raw_smp_processor_id()], 0, &hardware);
 		if (hw->layout->trigger)
 			stm_trace_put(hardware.value_nots - hw->layout->plain + hw->layout->trigger,
 				      0, 1);

@@ -18,7 +18,8 @@
 #include <stm_trace/site.h>
 
 struct stm_trace_channel {
-	struct stm_trace_port port;
+	/* Read once for each record, so that a start or a stop never splits one. */
+	const struct stm_trace_port *port;
 };
 
 /**
@@ -54,7 +55,7 @@ int stm_trace_disable(void);
 
 DECLARE_STATIC_KEY_FALSE(stm_trace_key);
 DECLARE_STATIC_KEY_TRUE(stm_trace_wide_key);
-DECLARE_PER_CPU(struct stm_trace_port, stm_trace_cpu_port);
+DECLARE_PER_CPU(struct stm_trace_channel, stm_trace_cpu_channel);
 
 #define STM_TRACE_DEFAULT NULL
 #define STM_TRACE_SITE(kind, text) \
@@ -77,7 +78,7 @@ static __always_inline const struct stm_trace_port *
 stm_trace_enter(struct stm_trace_channel *channel)
 {
 	preempt_disable_notrace();
-	return channel ? &channel->port : raw_cpu_ptr(&stm_trace_cpu_port);
+	return READ_ONCE((channel ?: raw_cpu_ptr(&stm_trace_cpu_channel))->port);
 }
 
 static __always_inline void stm_trace_leave(void)
