@@ -55,7 +55,8 @@ compose_qemu_command() {
 	fi
 	[ -n "$stock_qemu" ] || qemu_command+=(-device "$device")
 	qemu_command+=(
-		-kernel "$KERNEL/arch/$arch/boot/Image" -dtb "$run/dtb" -initrd "$run/root"
+		-kernel "$KERNEL/arch/$arch/boot/$(kernel_image "$arch")"
+		-dtb "$run/dtb" -initrd "$run/root"
 		-append "$arguments$append"
 		-chardev "file,id=console,path=$(quoted "$console")" -serial chardev:console
 		-global virtio-mmio.force-legacy=off

@@ -5,6 +5,7 @@
 LINUX_TARBALL=/usr/src/linux-source-6.12.tar.xz
 KERNEL_PACKAGES=(linux-source-6.12 make gcc libc6-dev flex bison bc perl xz-utils)
 
+# The cache does not notice a change here: remove its linux-* folders after one.
 unpack_linux() {
 	progress UNPACK "${LINUX_TARBALL##*/}"
 	rm -rf "$1"
@@ -37,6 +38,11 @@ check_options() {
 	[ -z "$missed" ] || die "these kernel options did not stick:$missed"
 }
 
+# kernel_image ARCH: QEMU loads a 32-bit kernel where only a zImage can start.
+kernel_image() {
+	[ "$1" = arm ] && echo zImage || echo Image
+}
+
 # build_kernel ARCH SOURCE OUTPUT FRAGMENT...
 build_kernel() {
 	local arch=$1 source=$2 output=$3
@@ -53,7 +59,8 @@ build_kernel() {
 	logged "Linux $arch" "$output.log" \
 		"${kbuild[@]}" KCONFIG_ALLCONFIG="$output/requested.config" allnoconfig
 	check_options "$output"
-	logged "Linux $arch" "$output.log" "${kbuild[@]}" -j"$(nproc)" Image modules
+	logged "Linux $arch" "$output.log" "${kbuild[@]}" -j"$(nproc)" \
+		"$(kernel_image "$arch")" modules
 }
 
 # need_kernel ARCH [VARIANT]: sets KERNEL to its build folder.
