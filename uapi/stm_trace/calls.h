@@ -31,6 +31,19 @@ void stm_trace_write_site(struct stm_trace_channel *channel, struct stm_trace_si
 
 #ifdef STM_TRACE_DISABLE
 #define STM_TRACE_ENABLED 0
+STM_TRACE_INLINE struct stm_trace_channel *stm_trace_no_channel(const char *name,
+								unsigned int flags)
+{
+	static struct stm_trace_channel none;
+
+	(void)name;
+	(void)flags;
+	return &none;
+}
+
+#define stm_trace_channel_alloc(name, flags) stm_trace_no_channel(name, flags)
+#define stm_trace_channel_free(channel) ((void)(channel))
+#define stm_trace_trigger() ((void)0)
 #else
 #define STM_TRACE_ENABLED 1
 #endif

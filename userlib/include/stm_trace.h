@@ -58,7 +58,11 @@ int stm_trace_disable(void);
 
 extern __thread struct stm_trace_channel stm_trace_thread_channel
 	__attribute__((__tls_model__("initial-exec")));
+#ifdef STM_TRACE_DISABLE
+#define STM_TRACE_DEFAULT ((struct stm_trace_channel *)NULL)
+#else
 #define STM_TRACE_DEFAULT (&stm_trace_thread_channel)
+#endif
 
 STM_TRACE_INLINE unsigned int stm_trace_state(const struct stm_trace_channel *channel)
 {

@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: MIT
+
+$(O)/tests/self-check: $(O)/obj/tests/board/self-check.o
+	$(LINK)
+
+host-tests: $(O)/tests/self-check

@@ -1,0 +1,7 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# The cases that every board must pass.
+BOARD=ux500
+# shellcheck source=tests/board/cases/all.sh
+. "$(dirname "$0")/cases/all.sh"
+run_tests
