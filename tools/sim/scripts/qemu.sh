@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Builds Debian's QEMU with the devices of tools/sim/qemu added.
 
-QEMU_PACKAGES=(gcc libc6-dev make dpkg-dev xz-utils python3 meson ninja-build pkg-config
+QEMU_PACKAGES=(gcc libc6-dev make dpkg-dev patch xz-utils python3 meson ninja-build pkg-config
 	libglib2.0-dev libpixman-1-dev libfdt-dev zlib1g-dev libattr1-dev libcap-ng-dev)
 
 configure_qemu() {
@@ -32,6 +32,16 @@ copy_devices() {
 	done
 }
 
+# Replaces whichever version of the patch the tree has.
+apply_patch() {
+	local applied=$1/applied.patch
+	! cmp -s "$SIM/qemu/icount.patch" "$applied" || return 0
+	[ ! -e "$applied" ] || patch -s -p1 -d "$1/source" -R <"$applied"
+	rm -f "$applied"
+	patch -s -p1 -d "$1/source" <"$SIM/qemu/icount.patch"
+	cp "$SIM/qemu/icount.patch" "$applied"
+}
+
 # All versions of the devices share one tree; each gets its own binary.
 build_qemu() {
 	local tree=$1 binary=$2
@@ -40,6 +50,7 @@ build_qemu() {
 	(
 		flock 8
 		copy_devices "$tree"
+		apply_patch "$tree"
 		progress BUILD "QEMU (minutes the first time)"
 		logged QEMU "$tree.log" ninja -C "$tree/build" -j"$(nproc)" qemu-system-aarch64
 		strip --strip-debug -o "$binary" "$tree/build/qemu-system-aarch64"
@@ -50,6 +61,6 @@ build_qemu() {
 need_qemu() {
 	local tree
 	tree=$CACHE/qemu-$(key <(grep -hv '^#' "$SIM"/qemu/{configure.args,devices.mak}))
-	QEMU=$tree-$(key "$SIM"/qemu/{*.[ch],meson.build})
+	QEMU=$tree-$(key "$SIM"/qemu/{*.[ch],meson.build,icount.patch})
 	once "$QEMU" build_qemu "$tree" "$QEMU"
 }
