@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+/* Unaligned access to bytes, and the few macros that every file wants. */
+#ifndef STMDECODE_BYTES_H
+#define STMDECODE_BYTES_H
+
+#include <endian.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/param.h>
+
+#ifndef ARRAY_SIZE
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#endif
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define __printf(string, first) __attribute__((__format__(__printf__, string, first)))
+#define __maybe_unused __attribute__((__unused__))
+
+#define NS_PER_SECOND 1000000000U
+
+/* A little-endian number of up to 8 bytes. */
+static inline uint64_t load_le(const void *at, size_t size)
+{
+	uint64_t value = 0;
+
+	memcpy(&value, at, size);
+	return le64toh(value);
+}
+
+static inline void store_le(void *at, uint64_t value, size_t size)
+{
+	value = htole64(value);
+	memcpy(at, &value, size);
+}
+
+/* A member of a structure that lies little-endian and unaligned at @bytes. */
+#define LOAD_MEMBER(bytes, tag, member) \
+	load_le((bytes) + offsetof(struct tag, member), sizeof(((struct tag *)0)->member))
+
+#endif

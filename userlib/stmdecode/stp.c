@@ -1,0 +1,490 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The mix of packets in a trace is unpredictable, so the common ones are decoded by table
+ * look-ups and masks, with no branch on their type.
+ */
+#include "stp.h"
+#include "bytes.h"
+
+/* Nibbles kept behind the cursor: fields are read from their end, and an ASYNC in hindsight. */
+#define HISTORY 32
+/* A length that no window holds, which sends a packet down the slow path. */
+#define UNCOMMON 0x4000
+
+/* STPv1 has no sync. A wrong reading soon meets a bad opcode or falls into step. */
+#define V1_PLAUSIBLE_RUN 16
+#define V1_CERTAIN_RUN 64
+
+enum {
+	STAMP_V1 = 1,
+	STAMP_DELTA,
+	STAMP_NATURAL,
+	STAMP_GRAY
+};
+enum progress {
+	DONE,
+	STARVED,
+	INVALID
+};
+
+#define TIMED STMDECODE_PACKET_TIMED
+#define MARKED STMDECODE_PACKET_MARKED
+#define MASTER STMDECODE_PACKET_HAS_MASTER
+#define ADDRESSED (STMDECODE_PACKET_HAS_MASTER | STMDECODE_PACKET_HAS_CHANNEL)
+#define OPCODE(name, ...) [STMDECODE_##name] = { #name, __VA_ARGS__ }
+
+static const struct opcode {
+	const char *name;
+	uint16_t code;
+	uint8_t code_nibbles;
+	uint8_t value_nibbles;
+	uint8_t flags;
+} opcodes[STMDECODE_PACKET_TYPES] = {
+	[STMDECODE_NULL] = { "NULL", 0x0, 1, 0, 0 },
+	OPCODE(M8, 0x1, 1, 2, MASTER),
+	OPCODE(MERR, 0x2, 1, 2, MASTER),
+	OPCODE(C8, 0x3, 1, 2, ADDRESSED),
+	OPCODE(D8, 0x4, 1, 2, ADDRESSED),
+	OPCODE(D16, 0x5, 1, 4, ADDRESSED),
+	OPCODE(D32, 0x6, 1, 8, ADDRESSED),
+	OPCODE(D64, 0x7, 1, 16, ADDRESSED),
+	OPCODE(D8MTS, 0x8, 1, 2, ADDRESSED | MARKED | TIMED),
+	OPCODE(D16MTS, 0x9, 1, 4, ADDRESSED | MARKED | TIMED),
+	OPCODE(D32MTS, 0xa, 1, 8, ADDRESSED | MARKED | TIMED),
+	OPCODE(D64MTS, 0xb, 1, 16, ADDRESSED | MARKED | TIMED),
+	OPCODE(D4, 0xc, 1, 1, ADDRESSED),
+	OPCODE(D4MTS, 0xd, 1, 1, ADDRESSED | MARKED | TIMED),
+	OPCODE(FLAG_TS, 0xe, 1, 0, ADDRESSED | TIMED),
+	OPCODE(M16, 0xf1, 2, 4, MASTER),
+	OPCODE(GERR, 0xf2, 2, 2, 0),
+	OPCODE(C16, 0xf3, 2, 4, ADDRESSED),
+	OPCODE(D8TS, 0xf4, 2, 2, ADDRESSED | TIMED),
+	OPCODE(D16TS, 0xf5, 2, 4, ADDRESSED | TIMED),
+	OPCODE(D32TS, 0xf6, 2, 8, ADDRESSED | TIMED),
+	OPCODE(D64TS, 0xf7, 2, 16, ADDRESSED | TIMED),
+	OPCODE(D8M, 0xf8, 2, 2, ADDRESSED | MARKED),
+	OPCODE(D16M, 0xf9, 2, 4, ADDRESSED | MARKED),
+	OPCODE(D32M, 0xfa, 2, 8, ADDRESSED | MARKED),
+	OPCODE(D64M, 0xfb, 2, 16, ADDRESSED | MARKED),
+	OPCODE(D4TS, 0xfc, 2, 1, ADDRESSED | TIMED),
+	OPCODE(D4M, 0xfd, 2, 1, ADDRESSED | MARKED),
+	OPCODE(FLAG, 0xfe, 2, 0, ADDRESSED),
+	OPCODE(VERSION, 0xf00, 3, 1, 0),
+	OPCODE(NULL_TS, 0xf01, 3, 0, TIMED),
+	OPCODE(USER, 0xf02, 3, 1, 0),
+	OPCODE(USER_TS, 0xf03, 3, 1, TIMED),
+	OPCODE(TRIG, 0xf06, 3, 2, ADDRESSED),
+	OPCODE(TRIG_TS, 0xf07, 3, 2, ADDRESSED | TIMED),
+	OPCODE(FREQ, 0xf08, 3, 8, 0),
+	OPCODE(FREQ_TS, 0xf09, 3, 8, TIMED),
+	OPCODE(XSYNC, 0xf0a, 3, 2, 0),
+	OPCODE(XSYNC_TS, 0xf0b, 3, 2, TIMED),
+	OPCODE(FREQ_40, 0xf0f0, 4, 10, 0),
+	OPCODE(FREQ_40_TS, 0xf0f1, 4, 10, TIMED),
+	OPCODE(CERR, 0xf0f3, 4, 2, ADDRESSED),
+	OPCODE(ASYNC, 0, 0, 0, 0),
+	OPCODE(BREAK, 0, 0, 0, 0),
+};
+
+#define LAST_V1_OPCODE 0xb
+
+const char *stp_packet_name(unsigned int type)
+{
+	return type < ARRAY_SIZE(opcodes) ? opcodes[type].name : NULL;
+}
+
+static uint64_t nibble_mask(unsigned int nibbles)
+{
+	return nibbles < 16 ? (1ULL << 4 * nibbles) - 1 : ~0ULL;
+}
+
+static void set_addressing(struct stp_layout *layout, unsigned int type)
+{
+	static const uint32_t replaced[STMDECODE_PACKET_TYPES] = {
+		[STMDECODE_M8] = 0xffffff,
+		[STMDECODE_M16] = 0xffffffff,
+		[STMDECODE_C8] = 0xff,
+		[STMDECODE_C16] = 0xffff,
+		[STMDECODE_MERR] = 0xffff,
+		[STMDECODE_GERR] = 0xffffffff,
+		[STMDECODE_VERSION] = 0xffffffff,
+	};
+
+	layout->address_keep = ~replaced[type];
+	if (type == STMDECODE_M8 || type == STMDECODE_M16)
+		layout->address_scale = 1 << 16;
+	else
+		layout->address_scale = type == STMDECODE_C8 || type == STMDECODE_C16;
+}
+
+static struct stp_layout make_layout(const struct stp *stp, unsigned int type,
+				     unsigned int code_nibbles, unsigned int nibbles)
+{
+	bool data = type >= STMDECODE_D4 && type <= STMDECODE_D64MTS;
+	struct stp_layout layout = {
+		.value_mask = nibble_mask(nibbles),
+		.tag = { type, opcodes[type].flags, data ? (nibbles + 1) / 2 : 0, nibbles },
+		.length = code_nibbles + nibbles,
+		.timed_mask = opcodes[type].flags & TIMED ? 0xffff : 0,
+		.wanted = type > STMDECODE_C16 || !(stp->options & STP_CONTENT_ONLY),
+	};
+
+	set_addressing(&layout, type);
+	return layout;
+}
+
+static void set_stamp_coding(struct stp *stp, unsigned int coding)
+{
+	static const uint16_t sized[16] = {
+		1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 15, 17, UNCOMMON,
+	};
+
+	if (coding == stp->stamp_coding)
+		return;
+	stp->stamp_coding = coding;
+	for (unsigned int pair = 0; pair < 256; pair++)
+		stp->stamp_lengths[pair] = coding == STAMP_V1 ? 2 : sized[pair >> 4];
+	for (unsigned int length = 1; length < ARRAY_SIZE(stp->stamp_masks); length++)
+		stp->stamp_masks[length] = nibble_mask(coding == STAMP_V1 ? length : length - 1);
+}
+
+void stp_init(struct stp *stp, unsigned int options)
+{
+	memset(stp, 0, sizeof(*stp));
+	stp->options = options;
+	stp->at = HISTORY;
+	stp->end = HISTORY;
+	stp->origin = -(uint64_t)HISTORY;
+	stp->synced = options & STP_V1;
+	set_stamp_coding(stp, options & STP_V1 ? STAMP_V1 : STAMP_NATURAL);
+
+	for (unsigned int pair = 0; pair < 256; pair++)
+		stp->layouts[pair].length = UNCOMMON;
+	for (unsigned int type = 0; type < ARRAY_SIZE(opcodes); type++) {
+		const struct opcode *op = &opcodes[type];
+		struct stp_layout layout =
+			make_layout(stp, type, op->code_nibbles, op->value_nibbles);
+
+		if (options & STP_V1 && op->code > LAST_V1_OPCODE)
+			continue;
+		if (op->code_nibbles == 2)
+			stp->layouts[op->code] = layout;
+		for (unsigned int next = 0; op->code_nibbles == 1 && next < 16; next++)
+			stp->layouts[op->code << 4 | next] = layout;
+	}
+}
+
+static void spread(uint8_t *restrict bytes, uint8_t *restrict pairs, const uint8_t *restrict input,
+		   size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		bytes[i] = input[i] << 4 | input[i] >> 4;
+	/* The pair before the first new byte has only now become whole. */
+	for (size_t i = 0; i < size; i++) {
+		(pairs - 1)[2 * i] = (bytes - 1)[i] << 4 | bytes[i] >> 4;
+		pairs[2 * i] = bytes[i];
+	}
+	(pairs - 1)[2 * size] = (bytes - 1)[size] << 4;
+}
+
+size_t stp_push(struct stp *stp, const void *bytes, size_t size)
+{
+	if (stp->end / 2 + size > STP_WINDOW) {
+		size_t spent = (stp->at - HISTORY) & ~(size_t)1;
+
+		stp->at -= spent;
+		stp->end -= spent;
+		stp->origin += spent;
+		memmove(stp->bytes, stp->bytes + spent / 2, stp->end / 2);
+		memmove(stp->pairs, stp->pairs + spent, stp->end);
+	}
+	size = MIN(size, STP_WINDOW - stp->end / 2);
+	spread(stp->bytes + stp->end / 2, stp->pairs + stp->end, bytes, size);
+	stp->end += 2 * size;
+	return size;
+}
+
+static unsigned int nibble_at(const struct stp *stp, size_t at)
+{
+	return stp->pairs[at] >> 4;
+}
+
+/* The 16 nibbles that end before @end. */
+static inline uint64_t nibbles_before(const struct stp *stp, size_t end)
+{
+	return __builtin_bswap64(load_le(stp->bytes + end / 2 - 8, 8)) << end % 2 * 4 |
+	       stp->pairs[end - 2];
+}
+
+/* The same, taken as a field that @mask covers and whose lowest nibble came first. */
+static inline uint64_t reverse_field(uint64_t nibbles, uint64_t mask)
+{
+	const uint64_t low = 0x0f0f0f0f0f0f0f0f;
+
+	return __builtin_bswap64((nibbles & low) << 4 | (nibbles >> 4 & low)) >>
+	       __builtin_clzll(mask | 1);
+}
+
+static inline uint64_t from_gray(uint64_t code)
+{
+	for (unsigned int shift = 1; shift < 64; shift *= 2)
+		code ^= code >> shift;
+	return code;
+}
+
+/* The state that changes with each packet, apart so that it stays in registers. */
+struct cursor {
+	size_t at;
+	uint32_t address;
+	uint64_t stamp;
+	struct stmdecode_packet *out;
+};
+
+/* Decodes the packet at the cursor, unless it is uncommon or not all there. */
+static __always_inline bool take(const struct stp *stp, struct cursor *c,
+				 const struct stp_layout *layout, unsigned int coding,
+				 bool little_endian)
+{
+	size_t value_end = c->at + layout->length, length;
+	uint64_t value, stamp, mask;
+
+	if (unlikely(value_end > stp->end))
+		return false;
+	length = stp->stamp_lengths[stp->pairs[value_end]] & layout->timed_mask;
+	if (unlikely(value_end + length > stp->end))
+		return false;
+	c->at = value_end + length;
+
+	value = nibbles_before(stp, value_end);
+	stamp = nibbles_before(stp, c->at);
+	mask = stp->stamp_masks[length];
+	if (little_endian) {
+		value = reverse_field(value, layout->value_mask);
+		stamp = reverse_field(stamp, mask);
+	}
+	value &= layout->value_mask;
+	if (coding == STAMP_DELTA)
+		c->stamp += stamp & mask;
+	else
+		c->stamp ^= (c->stamp ^ stamp) & mask;
+	c->address = (c->address & layout->address_keep) | (uint32_t)value * layout->address_scale;
+
+	c->out->value = value;
+	c->out->timestamp = coding == STAMP_GRAY ? from_gray(c->stamp) : c->stamp;
+	c->out->channel = c->address;
+	c->out->master = c->address >> 16;
+	memcpy(&c->out->type, layout->tag, sizeof(layout->tag));
+	c->out += layout->wanted;
+	return true;
+}
+
+static __always_inline void take_common(struct stp *stp, struct cursor *cursor,
+					const struct stmdecode_packet *limit, unsigned int coding,
+					bool little_endian)
+{
+	struct cursor c = *cursor;
+	size_t count = 0;
+
+	while (c.out < limit &&
+	       take(stp, &c, &stp->layouts[stp->pairs[c.at]], coding, little_endian))
+		count++;
+	stp->packets += count;
+	*cursor = c;
+}
+
+static enum progress take_with_layout(struct stp *stp, struct cursor *c, struct stp_layout layout)
+{
+	size_t stamp_at = c->at + layout.length;
+
+	if (take(stp, c, &layout, stp->stamp_coding, stp->little_endian)) {
+		stp->packets++;
+		return DONE;
+	}
+	return stamp_at < stp->end && stp->stamp_lengths[stp->pairs[stamp_at]] == UNCOMMON ?
+		       INVALID :
+		       STARVED;
+}
+
+static enum progress take_version(struct stp *stp, struct cursor *c)
+{
+	const unsigned int extended = 0x8, little_endian = 0x80;
+	unsigned int version = nibble_at(stp, c->at + 3), coding = version & ~extended;
+	unsigned int nibbles = version & extended ? 3 : 1;
+
+	if (coding > STAMP_GRAY)
+		return INVALID;
+	if (c->at + 3 + nibbles > stp->end)
+		return STARVED;
+	stp->little_endian = false;
+	take_with_layout(stp, c, make_layout(stp, STMDECODE_VERSION, 3, nibbles));
+	stp->little_endian = version & extended && stp->pairs[c->at - 2] & little_endian;
+	set_stamp_coding(stp, MAX(coding, STAMP_V1));
+	return DONE;
+}
+
+static enum progress take_uncommon(struct stp *stp, struct cursor *c)
+{
+	size_t left = stp->end - c->at;
+
+	if (!left)
+		return STARVED;
+	if (stp->layouts[stp->pairs[c->at]].length != UNCOMMON)
+		return take_with_layout(stp, c, stp->layouts[stp->pairs[c->at]]);
+	/* An ASYNC counts as invalid too, and is found again by the search for one. */
+	if (stp->options & STP_V1 || stp->pairs[c->at] == 0xff)
+		return INVALID;
+	/* Every packet that is left has at least 4 nibbles. */
+	if (left < 4)
+		return STARVED;
+
+	for (unsigned int type = 0; type < ARRAY_SIZE(opcodes); type++) {
+		const struct opcode *op = &opcodes[type];
+		unsigned int nibbles = op->code_nibbles;
+
+		if (nibbles < 3 ||
+		    (nibbles_before(stp, c->at + nibbles) & nibble_mask(nibbles)) != op->code)
+			continue;
+		if (type == STMDECODE_VERSION)
+			return take_version(stp, c);
+		if (type == STMDECODE_USER || type == STMDECODE_USER_TS)
+			return take_with_layout(
+				stp, c, make_layout(stp, type, 4, nibble_at(stp, c->at + 3) + 1));
+		return take_with_layout(stp, c, make_layout(stp, type, nibbles, op->value_nibbles));
+	}
+	return INVALID;
+}
+
+static void lose_sync(struct stp *stp, size_t at, enum stmdecode_break reason)
+{
+	stp->synced = false;
+	stp->skipped_data = false;
+	stp->skip_reason = reason;
+	stp->skip_start = stp->origin + at;
+	stp->run = 0;
+}
+
+/* A packet that was misread may have swallowed the start of an ASYNC. */
+static void count_ones_before(struct stp *stp, size_t at)
+{
+	while (stp->run < STP_ASYNC_ONES && nibble_at(stp, at - stp->run - 1) == 0xf)
+		stp->run++;
+}
+
+struct stmdecode_packet stp_break(const struct stp *stp, enum stmdecode_break reason,
+				  uint64_t bytes)
+{
+	return (struct stmdecode_packet){
+		.type = STMDECODE_BREAK,
+		.channel = reason,
+		.value = bytes,
+		.timestamp = (stp->origin + stp->end) / 2,
+	};
+}
+
+static struct stmdecode_packet describe_skip(const struct stp *stp, uint64_t end)
+{
+	struct stmdecode_packet skip = stp_break(stp, stp->skip_reason, 0);
+
+	skip.timestamp = stp->skip_start / 2;
+	if (end > stp->skip_start)
+		skip.value = (end + 1) / 2 - skip.timestamp;
+	return skip;
+}
+
+static enum progress find_async(struct stp *stp, struct cursor *c)
+{
+	for (; c->at < stp->end; c->at++) {
+		unsigned int nibble = nibble_at(stp, c->at);
+		uint64_t start;
+
+		if (nibble == 0xf) {
+			stp->run++;
+			continue;
+		}
+		if (nibble || stp->run < STP_ASYNC_ONES) {
+			stp->skipped_data |= nibble || stp->run;
+			stp->run = 0;
+			continue;
+		}
+		start = stp->origin + c->at - STP_ASYNC_ONES;
+		if (stp->skipped_data || start < stp->skip_start) {
+			*c->out++ = describe_skip(stp, start);
+			stp->skipped_data = false;
+			stp->skip_start = start;
+			return DONE;
+		}
+		stp->synced = true;
+		return take_with_layout(stp, c, make_layout(stp, STMDECODE_ASYNC, 1, 0));
+	}
+	return STARVED;
+}
+
+static enum progress find_v1_packet(struct stp *stp, struct cursor *c)
+{
+	while (c->at < stp->end) {
+		const struct stp_layout *layout = &stp->layouts[stp->pairs[c->at]];
+		struct cursor trial = *c;
+
+		if (stp->run >= (layout->address_scale ? V1_PLAUSIBLE_RUN : V1_CERTAIN_RUN)) {
+			*c->out++ = describe_skip(stp, stp->origin + c->at);
+			stp->synced = true;
+			return DONE;
+		}
+		stp->skipped_data |= nibble_at(stp, c->at);
+		if (layout->length == UNCOMMON) {
+			stp->run = 0;
+			c->at++;
+			continue;
+		}
+		if (!take(stp, &trial, layout, STAMP_V1, false))
+			break;
+		stp->run += layout->tag[0] != STMDECODE_NULL;
+		c->at = trial.at;
+		if (stp->run > V1_PLAUSIBLE_RUN / 2)
+			c->address = trial.address;
+	}
+	return STARVED;
+}
+
+size_t stp_pull(struct stp *stp, struct stmdecode_packet *packets, size_t room)
+{
+	struct cursor c = { stp->at, stp->address, stp->stamp, packets };
+	const struct stmdecode_packet *limit = packets + room;
+	enum progress progress = DONE;
+
+	while (c.out < limit && progress != STARVED) {
+		if (!stp->synced) {
+			progress = stp->options & STP_V1 ? find_v1_packet(stp, &c) :
+							   find_async(stp, &c);
+			continue;
+		}
+		if (stp->little_endian || stp->stamp_coding == STAMP_DELTA)
+			take_common(stp, &c, limit, stp->stamp_coding, stp->little_endian);
+		else if (stp->stamp_coding == STAMP_GRAY)
+			take_common(stp, &c, limit, STAMP_GRAY, false);
+		else
+			take_common(stp, &c, limit, STAMP_NATURAL, false);
+
+		progress = c.out < limit ? take_uncommon(stp, &c) : DONE;
+		if (progress == INVALID) {
+			lose_sync(stp, c.at, STMDECODE_BREAK_BAD_PACKET);
+			count_ones_before(stp, c.at);
+		}
+	}
+	stp->at = c.at;
+	stp->address = c.address;
+	stp->stamp = c.stamp;
+	return c.out - packets;
+}
+
+bool stp_cut(struct stp *stp, struct stmdecode_packet *unread)
+{
+	bool any = stp->synced ? stp->at < stp->end : stp->skipped_data || stp->run;
+
+	if (stp->synced)
+		lose_sync(stp, stp->at, STMDECODE_BREAK_CUT_PACKET);
+	*unread = describe_skip(stp, stp->origin + stp->end);
+	stp->at = stp->end;
+	lose_sync(stp, stp->at, STMDECODE_BREAK_UNSYNCED);
+	return any;
+}
