@@ -2,6 +2,7 @@
 /* Usage: load LIBRARY. Runs the main() of a shared object, through dlopen(). */
 #include <dlfcn.h>
 #include <err.h>
+#include <stddef.h>
 
 int main(int argc, char **argv)
 {

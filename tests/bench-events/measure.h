@@ -16,7 +16,7 @@ static const char *volatile bench_word = "connection";
 static unsigned int bench_row;
 
 /* The best batch, so that interrupts do not count; in tenths, for each turn of the loop. */
-static unsigned long count_instructions(void (*loop)(unsigned int), unsigned int turns, int marked)
+static unsigned long count_instructions(void (*loop)(unsigned long), unsigned int turns, int marked)
 {
 	unsigned long batch, best = -1, idle = -1, start, spent;
 
@@ -39,24 +39,29 @@ static unsigned long count_instructions(void (*loop)(unsigned int), unsigned int
 	return ((best - idle) * 10 + turns / 2) / turns;
 }
 
+static __attribute__((noipa)) void other_work(void)
+{
+}
+
 /*
  * Defines row_NAME(). The statement, which may use "i", is measured in a loop,
- * and as a lone call site: in a function of its own, less an empty function.
+ * and as a lone call site: in a function of its own, less that function without it.
  */
 #define ROW(name, turns, ...)                                                     \
-	static __attribute__((noipa)) void loop_##name(unsigned int i)            \
+	static __attribute__((noipa)) void loop_##name(unsigned long i)           \
 	{                                                                         \
 		do {                                                              \
 			__VA_ARGS__;                                              \
 			__asm__ volatile("" : "+r"(i));                           \
 		} while (--i);                                                    \
 	}                                                                         \
-	static __attribute__((noipa)) void lone_##name(unsigned int i)            \
+	static __attribute__((noipa)) void lone_##name(unsigned long i __attribute__((unused)))          \
 	{                                                                         \
 		__VA_ARGS__;                                                      \
-		__asm__ volatile("" : : "r"(i));                                  \
+		other_work();                                                     \
+		__asm__ volatile("");                                             \
 	}                                                                         \
-	static __attribute__((noipa)) void call_##name(unsigned int i)            \
+	static __attribute__((noipa)) void call_##name(unsigned long i)           \
 	{                                                                         \
 		do {                                                              \
 			lone_##name(i);                                           \
@@ -67,12 +72,12 @@ static unsigned long count_instructions(void (*loop)(unsigned int), unsigned int
 		measure_row(label, loop_##name, call_##name, turns);              \
 	}
 
-static void measure_row(const char *label, void (*loop)(unsigned int), void (*call)(unsigned int),
+static void measure_row(const char *label, void (*loop)(unsigned long), void (*call)(unsigned long),
 			unsigned int turns);
 
 ROW(empty, 500, (void)0)
 
-static void measure_row(const char *label, void (*loop)(unsigned int), void (*call)(unsigned int),
+static void measure_row(const char *label, void (*loop)(unsigned long), void (*call)(unsigned long),
 			unsigned int turns)
 {
 	unsigned long looped = count_instructions(loop, turns, 1);

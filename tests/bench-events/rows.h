@@ -9,6 +9,8 @@
 
 #include "measure.h"
 
+#define N ((unsigned int)i)
+
 static unsigned int buffer_length, buffer_offset;
 
 ROW(u8, 200, VALUE(8, i))
@@ -16,18 +18,18 @@ ROW(u16, 200, VALUE(16, i))
 ROW(u32, 200, VALUE(32, i))
 ROW(u64, 200, VALUE(64, i))
 ROW(log0, 200, LOG(0, "queue is empty"))
-ROW(log1, 200, LOG(1, "depth %u", i))
-ROW(log2, 200, LOG(2, "x=%d y=%d", i, i + 7))
-ROW(log4, 200, LOG(4, "a=%d b=%d c=%d d=%x", i, i + 7, i * 3, ~i))
-ROW(log8, 100, LOG(8, "%d %d %d %d %d %d %d %d", i, i + 1, i + 2, i + 3, i + 4, i + 5, i + 6, i + 7))
-ROW(log_string, 200, LOG(string, "%s %d closed", bench_word, i))
+ROW(log1, 200, LOG(1, "depth %u", N))
+ROW(log2, 200, LOG(2, "x=%d y=%d", N, N + 7))
+ROW(log4, 200, LOG(4, "a=%d b=%d c=%d d=%x", N, N + 7, N * 3, ~N))
+ROW(log8, 100, LOG(8, "%d %d %d %d %d %d %d %d", N, N + 1, N + 2, N + 3, N + 4, N + 5, N + 6, N + 7))
+ROW(log_string, 200, LOG(string, "%s %d closed", bench_word, N))
 #ifndef __KERNEL__
-ROW(log_double, 100, LOG(double, "load %f", (double)i))
+ROW(log_double, 100, LOG(double, "load %f", (double)N))
 #endif
 ROW(begin, 200, SLICE(begin, "frame"))
 ROW(end, 200, SLICE(end, "frame"))
 ROW(instant, 200, SLICE(instant, "vsync"))
-ROW(counter, 200, COUNTER("depth", i))
+ROW(counter, 200, COUNTER("depth", N))
 ROW(buffer, buffer_length > 256 ? 4 : 100, BUFFER(bench_bytes + buffer_offset, buffer_length))
 
 /* Peers cannot take more than @longest bytes as one event. */

@@ -60,6 +60,7 @@ END {
 	printf "\nBoard %s: instructions for each event, with 2 for the loop; each peer's, and how\n", board
 	print "many times ours that is. Instructions are not time on silicon."
 	table("user", "shared dlopen c++", "p_basic p_sys-t trace_marker user_events lttng")
+	printf "A write() to /dev/null, which does nothing, takes %d.\n", loop["user", "write-32", "null"]
 	table("kernel", "", "p_basic p_sys-t trace_printk")
 	exit failed > 0
 }

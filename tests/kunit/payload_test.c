@@ -16,7 +16,7 @@ static __printf(2, 3) unsigned int build(unsigned int size, const char *format, 
 
 	stm_trace_plan_site(&site, size);
 	va_start(list, format);
-	length = stm_trace_build_payload(payload, &site, list, 0);
+	length = stm_trace_build_payload(payload, &site, &list, 0);
 	va_end(list);
 	return length;
 }

@@ -109,6 +109,17 @@ STM_TRACE_INLINE void stm_trace_put_bytes(STM_TRACE_TARGET to, const void *data,
 		stm_trace_put(to, tail, 4);
 }
 
+/* The same for bytes that are already padded: less code, and quicker for a few. */
+STM_TRACE_INLINE void stm_trace_put_padded(STM_TRACE_TARGET to, const char *at, unsigned int length)
+{
+	const char *end = at + length;
+
+	for (; end - at > (long)sizeof(long) - 4; at += sizeof(long))
+		stm_trace_put(to, stm_trace_load(at, sizeof(long)), sizeof(long));
+	if (sizeof(long) == 8 && at < end)
+		stm_trace_put(to, stm_trace_load(at, 4), 4);
+}
+
 STM_TRACE_INLINE void stm_trace_put_trailer(const struct stm_trace_port *port, __u32 trailer)
 {
 	stm_trace_put(port->mark, trailer, 4);

@@ -213,7 +213,7 @@ static inline int stm_trace_next_conversion(struct stm_trace_parser *parser,
 struct stm_trace_plan {
 	__u8 count;
 	__u8 has_errno;
-	__u16 bounded; /* bit N: argument N + 1 has a precision */
+	__u16 needs_format; /* bit N: argument N + 1 is a string, but no plain %s */
 	__u8 arg_class[STM_TRACE_MAX_ARGS];
 };
 
@@ -246,8 +246,9 @@ static inline int stm_trace_plan_format(struct stm_trace_plan *plan, const char 
 		    !stm_trace_plan_arg(plan, c.precision_arg, STM_TRACE_ARG_INT) ||
 		    !stm_trace_plan_arg(plan, c.arg, c.arg_class))
 			return 0;
-		if (c.arg && c.precision >= 0)
-			plan->bounded |= (__u16)(1U << (c.arg - 1));
+		if (c.arg_class > STM_TRACE_ARG_STRING ||
+		    (c.arg_class == STM_TRACE_ARG_STRING && c.precision >= 0))
+			plan->needs_format |= (__u16)(1U << (c.arg - 1));
 		if (c.letter == 'm' && !kernel)
 			plan->has_errno = 1;
 	}

@@ -7,7 +7,7 @@
 #ifndef STM_TRACE_PAYLOAD_H
 #define STM_TRACE_PAYLOAD_H
 
-#include <stm_trace/record.h>
+#include <stm_trace/encode.h>
 #include <stm_trace/site.h>
 
 #ifdef __KERNEL__
@@ -44,15 +44,12 @@ static inline unsigned int stm_trace_arg_size(unsigned int arg_class)
 }
 
 /* Writers that race here all store the same plan. */
-static inline unsigned int stm_trace_plan_site(struct stm_trace_site *site, unsigned int size)
+static __attribute__((__unused__, __cold__)) unsigned int
+stm_trace_make_plan(struct stm_trace_site *site, unsigned int size)
 {
-	unsigned int planned = __atomic_load_n(&site->planned, __ATOMIC_ACQUIRE);
 	struct stm_trace_plan plan = { 0 };
-	unsigned int i, expected = 0;
+	unsigned int i, planned, expected = 0;
 	int valid = 1;
-
-	if (planned)
-		return planned;
 
 	if (site->kind == STM_TRACE_SITE_LOG)
 		valid = stm_trace_plan_format(&plan, site->text, STM_TRACE_IN_KERNEL);
@@ -68,12 +65,18 @@ static inline unsigned int stm_trace_plan_site(struct stm_trace_site *site, unsi
 					    plan.arg_class[i] == STM_TRACE_ARG_LONG_DOUBLE))
 			valid = 0;
 	}
-	if (!valid || expected != size)
+	if (valid && expected == size)
+		site->plan = plan;
+	else
 		planned = STM_TRACE_MISMATCHED;
-
-	site->plan = plan;
 	__atomic_store_n(&site->planned, planned, __ATOMIC_RELEASE);
 	return planned;
+}
+
+/* @size is that of the caller's arguments. */
+STM_TRACE_INLINE unsigned int stm_trace_plan_site(struct stm_trace_site *site, unsigned int size)
+{
+	return __atomic_load_n(&site->planned, __ATOMIC_ACQUIRE) ?: stm_trace_make_plan(site, size);
 }
 
 union stm_trace_arg {
@@ -128,14 +131,22 @@ static inline unsigned int stm_trace_string_bound(const struct stm_trace_site *s
 	return bound;
 }
 
-/* These two write a string's bytes, and return its length word. */
-static inline unsigned int stm_trace_copy_string(char *to, unsigned int room, const char *string,
-						 unsigned int bound, unsigned int unit)
+STM_TRACE_INLINE char *stm_trace_close_string(char *at, unsigned int bytes, unsigned int marks)
+{
+	__u16 length = bytes | marks;
+
+	__builtin_memcpy(at, &length, sizeof(length));
+	return at + sizeof(length) + bytes;
+}
+
+/* At most @bound characters of @unit bytes, in at most @room bytes after the length. */
+STM_TRACE_INLINE char *stm_trace_add_string(char *at, unsigned int room, const char *string,
+					    unsigned int bound, unsigned int unit)
 {
 	unsigned int length = 0;
 
 	if (!string)
-		return STM_TRACE_STRING_NULL;
+		return stm_trace_close_string(at, 0, STM_TRACE_STRING_NULL);
 #ifdef __KERNEL__
 	if ((unsigned long)string < PAGE_SIZE || IS_ERR(string))
 		string = "(efault)";
@@ -148,14 +159,18 @@ static inline unsigned int stm_trace_copy_string(char *to, unsigned int room, co
 	else
 		while (length < bound && ((const __u32 *)(const void *)string)[length])
 			length++;
-	memcpy(to, string, (length > room ? room : length) * unit);
-	return length > room ? room * unit | STM_TRACE_STRING_CUT : length * unit;
+	if (__builtin_expect(length > room, 0)) {
+		memcpy(at + 2, string, room * unit);
+		return stm_trace_close_string(at, room * unit, STM_TRACE_STRING_CUT);
+	}
+	memcpy(at + 2, string, length * unit);
+	return stm_trace_close_string(at, length * unit, 0);
 }
 
 #ifdef __KERNEL__
-static inline unsigned int stm_trace_print_pointer(char *to, unsigned int room,
-						   const struct stm_trace_site *site, int arg,
-						   const union stm_trace_arg *args)
+static inline char *stm_trace_add_pointer(char *at, unsigned int room,
+					  const struct stm_trace_site *site, int arg,
+					  const union stm_trace_arg *args)
 {
 	struct stm_trace_parser parser = { site->text, 0, 1 };
 	struct stm_trace_conversion c = {};
@@ -169,67 +184,92 @@ static inline unsigned int stm_trace_print_pointer(char *to, unsigned int room,
 
 	/* The NUL lands on what follows, for which the caller has left room. */
 	if (c.width_arg && c.precision_arg)
-		length = snprintf(to, room + 1, format, args[c.width_arg - 1].as_int,
+		length = snprintf(at + 2, room + 1, format, args[c.width_arg - 1].as_int,
 			       args[c.precision_arg - 1].as_int, pointer);
 	else if (c.width_arg || c.precision_arg)
-		length = snprintf(to, room + 1, format,
+		length = snprintf(at + 2, room + 1, format,
 			       args[c.width_arg + c.precision_arg - 1].as_int, pointer);
 	else
-		length = snprintf(to, room + 1, format, pointer);
-	return length > room ? room | STM_TRACE_STRING_CUT : length;
+		length = snprintf(at + 2, room + 1, format, pointer);
+	return stm_trace_close_string(at, min(length, room), length > room ? STM_TRACE_STRING_CUT : 0);
 }
 #endif
 
-static inline char *stm_trace_add_string(char *at, unsigned int room,
-					 const struct stm_trace_site *site, unsigned int i,
-					 const union stm_trace_arg *args)
+/* A string that takes the format, and perhaps other arguments, to make sense of. */
+static __attribute__((__unused__, __cold__)) char *
+stm_trace_add_by_format(char *at, unsigned int room, const struct stm_trace_site *site, int arg,
+			va_list *all)
 {
-	unsigned int arg_class = site->plan.arg_class[i];
-	unsigned int bound = ~0U;
-	__u16 length;
+	unsigned int arg_class = site->plan.arg_class[arg - 1];
+	union stm_trace_arg args[STM_TRACE_MAX_ARGS];
+	va_list list;
 
-	if (site->plan.bounded >> i & 1)
-		bound = stm_trace_string_bound(site, i + 1, args);
+	va_copy(list, *all);
+	stm_trace_fetch_args(&site->plan, list, args);
+	va_end(list);
 #ifdef __KERNEL__
 	if (arg_class == STM_TRACE_ARG_KERNEL_POINTER)
-		length = stm_trace_print_pointer(at + 2, room, site, i + 1, args);
-	else
+		return stm_trace_add_pointer(at, room, site, arg, args);
 #endif
-		length = stm_trace_copy_string(at + 2, room, args[i].pointer, bound,
-					       arg_class == STM_TRACE_ARG_WIDE_STRING ? 4 : 1);
-	memcpy(at, &length, 2);
-	return at + 2 + (length == STM_TRACE_STRING_NULL ? 0 : length & ~STM_TRACE_STRING_CUT);
+	return stm_trace_add_string(at, room, args[arg - 1].pointer,
+				    stm_trace_string_bound(site, arg, args),
+				    arg_class == STM_TRACE_ARG_WIDE_STRING ? 4 : 1);
 }
 
-/* Fills @payload, of STM_TRACE_LOG_SIZE bytes, for a planned site. Returns the length. */
-static inline unsigned int stm_trace_build_payload(char *payload,
-						   const struct stm_trace_site *site, va_list list,
-						   int error)
+#define STM_TRACE_COPY_ARG(at, list, type)                        \
+	do {                                                      \
+		type value = va_arg(list, type);                  \
+		__builtin_memcpy(at, &value, sizeof(value));      \
+		(at) += sizeof(value);                            \
+	} while (0)
+
+/*
+ * Fills @payload, of STM_TRACE_LOG_SIZE bytes, for a planned site, and returns the
+ * length. A long string leaves room for each argument after it, and for errno.
+ */
+STM_TRACE_INLINE unsigned int stm_trace_build_payload(char *payload,
+						      const struct stm_trace_site *site,
+						      va_list *list, int error)
 {
-	const struct stm_trace_plan *plan = &site->plan;
-	union stm_trace_arg args[STM_TRACE_MAX_ARGS];
+	const __u8 *arg_class = site->plan.arg_class;
+	const __u8 *end = arg_class + site->plan.count;
 	char *at = payload;
-	unsigned int i;
+	va_list all;
 
-	if (site->planned == STM_TRACE_MISMATCHED)
-		return 0;
-	stm_trace_fetch_args(plan, list, args);
-	for (i = 0; i < plan->count; i++) {
-		/* A long string leaves room for each argument after it, and for errno. */
-		unsigned int kept = (plan->count - i) * 16 + 4;
-		unsigned int left = STM_TRACE_LOG_SIZE - (at - payload);
+	if (site->plan.needs_format)
+		va_copy(all, *list);
+	for (; arg_class < end; arg_class++) {
+		if (*arg_class == STM_TRACE_ARG_INT) {
+			STM_TRACE_COPY_ARG(at, *list, int);
+		} else if (*arg_class >= STM_TRACE_ARG_STRING) {
+			unsigned int room = payload + STM_TRACE_LOG_SIZE - 4 - at - (end - arg_class) * 16;
+			unsigned int arg = arg_class - site->plan.arg_class;
+			const char *string = va_arg(*list, const char *);
 
-		if (plan->arg_class[i] >= STM_TRACE_ARG_STRING) {
-			at = stm_trace_add_string(at, left - kept, site, i, args);
+			if (site->plan.needs_format >> arg & 1)
+				at = stm_trace_add_by_format(at, room, site, arg + 1, &all);
+			else
+				at = stm_trace_add_string(at, room, string, ~0U, 1);
+		} else if (*arg_class == STM_TRACE_ARG_LONG) {
+			STM_TRACE_COPY_ARG(at, *list, long);
+#ifndef __KERNEL__
+		} else if (*arg_class == STM_TRACE_ARG_DOUBLE) {
+			STM_TRACE_COPY_ARG(at, *list, double);
+		} else if (*arg_class == STM_TRACE_ARG_LONG_DOUBLE) {
+			STM_TRACE_COPY_ARG(at, *list, long double);
+#endif
 		} else {
-			memcpy(at, &args[i], sizeof(args[i]));
-			at += stm_trace_arg_size(plan->arg_class[i]);
+			STM_TRACE_COPY_ARG(at, *list, long long);
 		}
 	}
-	if (plan->has_errno) {
-		memcpy(at, &error, sizeof(error));
+	if (site->plan.needs_format)
+		va_end(all);
+	if (!STM_TRACE_IN_KERNEL && site->plan.has_errno) {
+		__builtin_memcpy(at, &error, sizeof(error));
 		at += sizeof(error);
 	}
+	/* So that whole words can be sent. */
+	__builtin_memset(at, 0, 3);
 	return at - payload;
 }
 

@@ -30,24 +30,32 @@ void stm_trace_write_value(struct stm_trace_channel *channel, __u64 value, unsig
 				    state & STM_TRACE_STATE_WIDE);
 }
 
-void stm_trace_write_buffer(struct stm_trace_channel *channel, const void *data, size_t length)
+static __attribute__((__noinline__)) void write_parts(struct stm_trace_channel *channel,
+						      const char *data, size_t length)
 {
-	const char *at = data;
-
-	if (!writable(channel))
-		return;
 	do {
 		size_t part = length < STM_TRACE_MAX_PAYLOAD ? length : STM_TRACE_MAX_PAYLOAD;
 
-		stm_trace_put_record(&channel->port, STM_TRACE_TRAILER(STM_TRACE_BUFFER, part), at,
+		if (!writable(channel))
+			return;
+		stm_trace_put_record(&channel->port, STM_TRACE_TRAILER(STM_TRACE_BUFFER, part), data,
 				     part);
-		at += part;
+		data += part;
 		length -= part;
 	} while (length);
 }
 
+void stm_trace_write_buffer(struct stm_trace_channel *channel, const void *data, size_t length)
+{
+	if (stm_trace_state(channel) & STM_TRACE_STATE_READY && length <= STM_TRACE_MAX_PAYLOAD)
+		stm_trace_put_record(&channel->port, STM_TRACE_TRAILER(STM_TRACE_BUFFER, length),
+				     data, length);
+	else
+		write_parts(channel, data, length);
+}
+
 /* A slice's end has no site, so "muted" stacks a bit for each open slice that is off. */
-static bool is_deselected(struct stm_trace_channel *channel, struct stm_trace_site *site)
+static __attribute__((__noinline__)) bool is_deselected(struct stm_trace_channel *channel, struct stm_trace_site *site)
 {
 	const struct stm_trace_connection *connection = channel->connection;
 	bool off = stm_trace_site_is_off(site, connection->status->site_patterns,
@@ -84,13 +92,14 @@ void stm_trace_write_site(struct stm_trace_channel *channel, struct stm_trace_si
 
 	planned = stm_trace_plan_site(site, size);
 	va_start(list, size);
-	length = stm_trace_build_payload(payload, site, list, site->plan.has_errno ? errno : 0);
+	length = stm_trace_build_payload(payload, site, &list, site->plan.has_errno ? errno : 0);
 	va_end(list);
 
 	trailer = STM_TRACE_SITE_TRAILER(__atomic_load_n(&site->id, __ATOMIC_RELAXED), length);
 	if (planned == STM_TRACE_PLAIN && !site->trailer)
 		__atomic_store_n(&site->trailer, trailer, __ATOMIC_RELAXED);
-	stm_trace_put_record(&channel->port, trailer, payload, length);
+	stm_trace_put_padded(channel->port.data, payload, length);
+	stm_trace_put_trailer(&channel->port, trailer);
 }
 
 void stm_trace_write_slice(struct stm_trace_channel *channel, struct stm_trace_site *site)

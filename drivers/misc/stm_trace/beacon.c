@@ -37,7 +37,7 @@ void stm_trace_send_hello(void *device)
 
 	stm_trace_send(stm, stm->channel_of_cpu[cpu], STM_TRACE_HELLO, &hello, sizeof(hello));
 	/* Threads are named afresh, for a reader that starts here. */
-	memset(this_cpu_ptr(stm->named), 0, sizeof(struct stm_trace_named));
+	memset(this_cpu_ptr(stm->cpus)->named, 0, sizeof_field(struct stm_trace_cpu, named));
 	put_cpu();
 }
 

@@ -277,6 +277,7 @@ const struct file_operations stm_trace_fops = {
 	.owner = THIS_MODULE,
 	.open = stm_trace_open,
 	.release = stm_trace_release,
+	.write = stm_trace_console_write,
 	.write_iter = stm_trace_console_write_iter,
 	.splice_write = iter_file_splice_write,
 	.poll = stm_trace_poll,

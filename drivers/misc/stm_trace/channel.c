@@ -149,7 +149,7 @@ int stm_trace_kernel_channels_init(struct stm_trace_device *stm)
 
 	for_each_possible_cpu(i) {
 		channel = stm_trace_kernel_channel_add(stm, STM_TRACE_OWNER_CPU, "kernel", 0, i,
-						       per_cpu_ptr(stm->cpu_channels, i));
+						       &per_cpu_ptr(stm->cpus, i)->channel);
 		if (IS_ERR(channel))
 			return PTR_ERR(channel);
 		stm->channel_of_cpu[i] = channel->tenant.owner.channel;

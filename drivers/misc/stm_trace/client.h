@@ -56,6 +56,8 @@ struct stm_trace_client {
 extern const struct file_operations stm_trace_fops;
 
 /* console.c */
+ssize_t stm_trace_console_write(struct file *file, const char __user *from, size_t length,
+				loff_t *position);
 ssize_t stm_trace_console_write_iter(struct kiocb *iocb, struct iov_iter *from);
 int stm_trace_console_name(struct stm_trace_client *client, const struct stm_trace_name *name);
 

@@ -10,7 +10,13 @@
 /* A longer write becomes several events. */
 #define STM_TRACE_LONG_TEXT SZ_64K
 
-static ssize_t stm_trace_console_write_long(struct stm_trace_client *client, struct iov_iter *from)
+/* As with the other calls, text that nobody is recording goes nowhere. */
+static bool stm_trace_console_is_heard(const struct stm_trace_client *client, size_t length)
+{
+	return READ_ONCE(client->stm->writable) && length && stm_trace_is_selected(client->stm);
+}
+
+static noinline ssize_t stm_trace_console_drain(struct stm_trace_client *client, struct iov_iter *from)
 {
 	size_t size = min_t(size_t, iov_iter_count(from), STM_TRACE_LONG_TEXT);
 	char *text = kvmalloc(size, GFP_KERNEL);
@@ -30,22 +36,33 @@ static ssize_t stm_trace_console_write_long(struct stm_trace_client *client, str
 	return done ?: -EFAULT;
 }
 
+/* Spares a short write() the cost of an iterator. */
+ssize_t stm_trace_console_write(struct file *file, const char __user *from, size_t length,
+				loff_t *position)
+{
+	struct stm_trace_client *client = file->private_data;
+	char text[STM_TRACE_SHORT_TEXT] __uninitialized;
+	struct iov_iter iter __uninitialized;
+
+	if (!stm_trace_console_is_heard(client, length))
+		return length;
+	if (unlikely(length > sizeof(text)))
+		return import_ubuf(ITER_SOURCE, (void __user *)from, length, &iter) ?:
+			       stm_trace_console_drain(client, &iter);
+	if (copy_from_user(text, from, length))
+		return -EFAULT;
+	stm_trace_write_text(client->stm, text, length, READ_ONCE(client->console_id));
+	return length;
+}
+
 ssize_t stm_trace_console_write_iter(struct kiocb *iocb, struct iov_iter *from)
 {
 	struct stm_trace_client *client = iocb->ki_filp->private_data;
 	size_t length = iov_iter_count(from);
-	char text[STM_TRACE_SHORT_TEXT] __uninitialized;
 
-	/* As with the other calls, text that nobody is recording goes nowhere. */
-	if (!READ_ONCE(client->stm->writable) || !length || !stm_trace_is_selected(client->stm)) {
-		iov_iter_advance(from, length);
-		return length;
-	}
-	if (length > sizeof(text))
-		return stm_trace_console_write_long(client, from);
-	if (!copy_from_iter_full(text, length, from))
-		return -EFAULT;
-	stm_trace_write_text(client->stm, text, length, READ_ONCE(client->console_id));
+	if (stm_trace_console_is_heard(client, length))
+		return stm_trace_console_drain(client, from);
+	iov_iter_advance(from, length);
 	return length;
 }
 

@@ -25,9 +25,8 @@ static void stm_trace_destroy(struct stm_trace_device *stm)
 	stm_trace_kernel_channels_destroy(stm);
 	stm_trace_journal_clear(&stm->journal);
 	stm_trace_map_destroy(&stm->map);
-	free_percpu(stm->named);
 	if (stm->index)
-		free_percpu(stm->cpu_channels);
+		free_percpu(stm->cpus);
 	kfree(stm);
 }
 
@@ -70,9 +69,8 @@ static struct stm_trace_device *stm_trace_create(const struct stm_trace_hw *hw, 
 	else
 		strscpy(stm->name, "stm", sizeof(stm->name));
 
-	stm->cpu_channels = index ? alloc_percpu(struct stm_trace_channel) : &stm_trace_cpu_channel;
-	stm->named = alloc_percpu(struct stm_trace_named);
-	if (stm->cpu_channels && stm->named && !stm_trace_map_init(&stm->map, hw->ports / 2)) {
+	stm->cpus = index ? alloc_percpu(struct stm_trace_cpu) : &stm_trace_cpus;
+	if (stm->cpus && !stm_trace_map_init(&stm->map, hw->ports / 2)) {
 		stm_trace_divide_window(stm, hw);
 		error = stm_trace_kernel_channels_init(stm);
 	}

@@ -21,7 +21,6 @@
 
 #define STM_TRACE_MAX_DEVICES 8
 #define STM_TRACE_POOL_SIZE 4
-#define STM_TRACE_NAMED_THREADS 16
 
 struct stm_trace_client;
 
@@ -37,11 +36,6 @@ struct stm_trace_kernel_channel {
 	struct stm_trace_port port;
 	struct stm_trace_tenant tenant;
 	struct list_head list;
-};
-
-/* The threads that a CPU has lately named in the stream. */
-struct stm_trace_named {
-	unsigned long key[STM_TRACE_NAMED_THREADS];
 };
 
 /* One cause of loss, for debugfs. */
@@ -75,8 +69,7 @@ struct stm_trace_beacon {
  */
 struct stm_trace_device {
 	/* Read by writers. */
-	struct stm_trace_channel __percpu *cpu_channels;
-	struct stm_trace_named __percpu *named;
+	struct stm_trace_cpu __percpu *cpus;
 	struct stm_trace_hw *live; /* set while running; good until preemption is next enabled */
 	struct stm_trace_hw *powered; /* likewise, while the STM is enabled */
 	struct stm_trace_channel *pool[STM_TRACE_POOL_SIZE];
@@ -221,7 +214,7 @@ void stm_trace_kernel_sites_forget(struct stm_trace_device *stm);
 /* write.c */
 void stm_trace_write_text(struct stm_trace_device *stm, const void *text, u32 length, u32 name_id);
 void stm_trace_trigger_on(struct stm_trace_device *stm);
-void stm_trace_writers_reset(void);
+void stm_trace_writers_prepare(const struct stm_trace_device *stm);
 
 /* source.c */
 void stm_trace_sources_lock(struct stm_trace_device *stm);

@@ -23,13 +23,8 @@ static void stm_trace_go_live(struct stm_trace_device *stm, enum stm_trace_phase
 	}
 	stm_trace_kernel_channels_announce(stm);
 
-	if (!stm->index) {
-		if (stm->wide)
-			static_branch_enable(&stm_trace_wide_key);
-		else
-			static_branch_disable(&stm_trace_wide_key);
+	if (!stm->index)
 		static_branch_enable(&stm_trace_key);
-	}
 	/* A writer that sees this sees the options. */
 	smp_store_release(&stm->writable, true);
 	/* Call sites are patched one by one; this makes them all begin at once. */
@@ -70,7 +65,7 @@ static void stm_trace_begin_recording(struct stm_trace_device *stm,
 	stm_trace_journal_clear(&stm->journal);
 	stm_trace_overflow_begin(stm);
 	if (!stm->index)
-		stm_trace_writers_reset();
+		stm_trace_writers_prepare(stm);
 	stm_trace_go_live(stm, STM_TRACE_PHASE_START);
 }
 

@@ -19,8 +19,9 @@ DEFINE_STATIC_KEY_FALSE(stm_trace_key);
 EXPORT_SYMBOL_GPL(stm_trace_key);
 DEFINE_STATIC_KEY_TRUE(stm_trace_wide_key);
 EXPORT_SYMBOL_GPL(stm_trace_wide_key);
-DEFINE_PER_CPU(struct stm_trace_channel, stm_trace_cpu_channel);
-EXPORT_PER_CPU_SYMBOL_GPL(stm_trace_cpu_channel);
+DEFINE_PER_CPU(struct stm_trace_cpu, stm_trace_cpus);
+EXPORT_PER_CPU_SYMBOL_GPL(stm_trace_cpus);
+static DEFINE_STATIC_KEY_FALSE(stm_trace_selective_key);
 
 /*
  * A slice's end has no call site. While only some sites are on, each context
@@ -41,15 +42,15 @@ static __always_inline const struct stm_trace_port *
 stm_trace_enter_on(struct stm_trace_device *stm, struct stm_trace_channel *channel)
 {
 	preempt_disable_notrace();
-	return READ_ONCE((channel ?: raw_cpu_ptr(stm->cpu_channels))->port);
+	return READ_ONCE((channel ?: &raw_cpu_ptr(stm->cpus)->channel)->port);
 }
 
-static noinline void stm_trace_name_thread(struct stm_trace_device *stm)
+static noinline void stm_trace_name_thread(const struct stm_trace_cpu *cpu)
 {
 	struct stm_trace_thread thread = { .pid = current->tgid, .tid = current->pid };
 
 	memcpy(thread.comm, current->comm, sizeof(thread.comm));
-	stm_trace_put_record(READ_ONCE(raw_cpu_ptr(stm->cpu_channels)->port),
+	stm_trace_put_record(READ_ONCE(cpu->channel.port),
 			     STM_TRACE_TRAILER(STM_TRACE_THREAD, sizeof(thread)), &thread,
 			     sizeof(thread));
 }
@@ -61,23 +62,32 @@ static __always_inline u32 stm_trace_current_context(void)
 	return STM_TRACE_CPU_CONTEXT(interrupt_context_level(), raw_smp_processor_id());
 }
 
+/* The name is part of the key, so that exec() and renaming show. */
+static __always_inline unsigned long stm_trace_name_key(void)
+{
+	unsigned long key = current->pid;
+	unsigned int i;
+
+	for (i = 0; i < TASK_COMM_LEN; i += sizeof(long))
+		key += stm_trace_load(current->comm + i, sizeof(long)) << i / sizeof(long);
+	return key;
+}
+
+static __always_inline unsigned long *stm_trace_named(struct stm_trace_cpu *cpu)
+{
+	return &cpu->named[current->pid % ARRAY_SIZE(cpu->named)];
+}
+
 /* With preemption off. Names the thread, unless this CPU has done so lately. */
 static __always_inline u32 stm_trace_context_on(struct stm_trace_device *stm)
 {
+	struct stm_trace_cpu *cpu = raw_cpu_ptr(stm->cpus);
 	u32 context = stm_trace_current_context();
-	unsigned long *named, key = context;
-	unsigned int i;
 
-	if (context & STM_TRACE_CONTEXT_CPU_BIT)
-		return context;
-
-	/* The name is part of the key, so that exec() and renaming show. */
-	named = &raw_cpu_ptr(stm->named)->key[key % STM_TRACE_NAMED_THREADS];
-	for (i = 0; i < TASK_COMM_LEN; i += sizeof(long))
-		key = key * GOLDEN_RATIO_32 + stm_trace_load(current->comm + i, sizeof(long));
-	if (unlikely(*named != key)) {
-		*named = key;
-		stm_trace_name_thread(stm);
+	if (!(context & STM_TRACE_CONTEXT_CPU_BIT) &&
+	    unlikely(*stm_trace_named(cpu) != stm_trace_name_key())) {
+		*stm_trace_named(cpu) = stm_trace_name_key();
+		stm_trace_name_thread(cpu);
 	}
 	return context;
 }
@@ -149,15 +159,9 @@ static noinline void stm_trace_write_long(struct stm_trace_device *stm,
 		clear_bit_unlock(borrowed, &stm->pool_busy);
 }
 
-void stm_trace_write_record(struct stm_trace_channel *channel, u32 type, const void *data,
-			    size_t length)
+static noinline void stm_trace_write_parts(struct stm_trace_channel *channel, const void *data,
+					   size_t length, u32 type)
 {
-	if (likely(length <= STM_TRACE_PIECE)) {
-		stm_trace_put_record(stm_trace_enter(channel), STM_TRACE_TRAILER(type, length),
-				     data, length);
-		stm_trace_leave();
-		return;
-	}
 	do {
 		u32 part = min_t(size_t, length, STM_TRACE_MAX_PAYLOAD);
 
@@ -166,11 +170,28 @@ void stm_trace_write_record(struct stm_trace_channel *channel, u32 type, const v
 		length -= part;
 	} while (length);
 }
+
+static __always_inline void stm_trace_write_bytes(struct stm_trace_channel *channel,
+						  const void *data, size_t length, u32 type)
+{
+	if (unlikely(length > STM_TRACE_PIECE)) {
+		stm_trace_write_parts(channel, data, length, type);
+		return;
+	}
+	stm_trace_put_record(stm_trace_enter(channel), STM_TRACE_TRAILER(type, length), data, length);
+	stm_trace_leave();
+}
+
+void stm_trace_write_record(struct stm_trace_channel *channel, u32 type, const void *data,
+			    size_t length)
+{
+	stm_trace_write_bytes(channel, data, length, type);
+}
 EXPORT_SYMBOL_GPL(stm_trace_write_record);
 
 void stm_trace_write_buffer(struct stm_trace_channel *channel, const void *data, size_t length)
 {
-	stm_trace_write_record(channel, STM_TRACE_BUFFER, data, length);
+	stm_trace_write_bytes(channel, data, length, STM_TRACE_BUFFER);
 }
 EXPORT_SYMBOL_GPL(stm_trace_write_buffer);
 
@@ -243,32 +264,62 @@ static noinline bool stm_trace_is_muted_end(struct stm_trace_channel *channel)
 	return off;
 }
 
-void stm_trace_writers_reset(void)
+/* Before the first device's recording has any writer. */
+void stm_trace_writers_prepare(const struct stm_trace_device *stm)
 {
 	memset(stm_trace_muted, 0, sizeof(stm_trace_muted));
+	if (stm->options.site_patterns[0])
+		static_branch_enable(&stm_trace_selective_key);
+	else
+		static_branch_disable(&stm_trace_selective_key);
+	if (stm->wide)
+		static_branch_enable(&stm_trace_wide_key);
+	else
+		static_branch_disable(&stm_trace_wide_key);
 }
 
 /* On a channel of the caller's own, slices pair without a context. */
 static __always_inline void stm_trace_put_slice(struct stm_trace_device *stm,
-						struct stm_trace_channel *channel,
-						const struct stm_trace_port *port, u32 bare,
+						struct stm_trace_channel *channel, u32 bare,
 						u32 with_context)
 {
+	const struct stm_trace_port *port = stm_trace_enter(channel);
+
 	if (channel)
 		stm_trace_put_trailer(port, bare);
 	else
 		stm_trace_put_last(port, stm_trace_context_on(stm), with_context, stm->wide);
+	stm_trace_leave();
+}
+
+/* The usual slice, with no call: that of a thread which this CPU has named. */
+static __always_inline bool stm_trace_put_thread_slice(u32 trailer)
+{
+	struct stm_trace_cpu *cpu = raw_cpu_ptr(&stm_trace_cpus);
+
+	if (unlikely(!in_task() || *stm_trace_named(cpu) != stm_trace_name_key()))
+		return false;
+	stm_trace_put_last(READ_ONCE(cpu->channel.port), current->pid, trailer, stm_trace_is_wide());
+	return true;
+}
+
+/* This and the next such function end the caller's stretch with preemption off. */
+static noinline void stm_trace_write_any_end(struct stm_trace_channel *channel)
+{
+	if (!static_branch_unlikely(&stm_trace_selective_key) || !stm_trace_is_muted_end(channel))
+		stm_trace_put_slice(stm_trace_first(), channel, STM_TRACE_TRAILER(STM_TRACE_END, 0),
+				    STM_TRACE_TRAILER(STM_TRACE_END, 4));
+	preempt_enable_notrace();
 }
 
 void stm_trace_write_end(struct stm_trace_channel *channel)
 {
-	struct stm_trace_device *stm = stm_trace_first();
-	const struct stm_trace_port *port = stm_trace_enter(channel);
-
-	if (likely(!stm->options.site_patterns[0]) || !stm_trace_is_muted_end(channel))
-		stm_trace_put_slice(stm, channel, port, STM_TRACE_TRAILER(STM_TRACE_END, 0),
-				    STM_TRACE_TRAILER(STM_TRACE_END, 4));
-	stm_trace_leave();
+	preempt_disable_notrace();
+	if (likely(!channel) && !static_branch_unlikely(&stm_trace_selective_key) &&
+	    stm_trace_put_thread_slice(STM_TRACE_TRAILER(STM_TRACE_END, 4)))
+		preempt_enable_notrace();
+	else
+		stm_trace_write_any_end(channel);
 }
 EXPORT_SYMBOL_GPL(stm_trace_write_end);
 
@@ -280,21 +331,35 @@ static __always_inline u32 stm_trace_admit(struct stm_trace_device *stm,
 	/* Pairs with the release that makes the device writable. */
 	if (unlikely(!smp_load_acquire(&stm->writable)))
 		return 0;
-	if (unlikely(stm->options.site_patterns[0]) && stm_trace_is_deselected(stm, channel, site))
+	if (static_branch_unlikely(&stm_trace_selective_key) &&
+	    stm_trace_is_deselected(stm, channel, site))
 		return 0;
 	return READ_ONCE(site->defined_id) ?: stm_trace_kernel_site_id(stm, site);
 }
 
-void stm_trace_write_slice(struct stm_trace_channel *channel, struct stm_trace_site *site)
+static noinline void stm_trace_write_any_slice(struct stm_trace_channel *channel,
+					       struct stm_trace_site *site)
 {
-	struct stm_trace_device *stm = stm_trace_first();
-	const struct stm_trace_port *port = stm_trace_enter(channel);
-	u32 id = stm_trace_admit(stm, channel, site);
+	u32 id = stm_trace_admit(stm_trace_first(), channel, site);
 
 	if (id)
-		stm_trace_put_slice(stm, channel, port, STM_TRACE_SITE_TRAILER(id, 0),
+		stm_trace_put_slice(stm_trace_first(), channel, STM_TRACE_SITE_TRAILER(id, 0),
 				    STM_TRACE_SITE_TRAILER(id, 4));
-	stm_trace_leave();
+	if (id && !static_branch_unlikely(&stm_trace_selective_key))
+		WRITE_ONCE(site->trailer, STM_TRACE_SITE_TRAILER(id, 4));
+	preempt_enable_notrace();
+}
+
+void stm_trace_write_slice(struct stm_trace_channel *channel, struct stm_trace_site *site)
+{
+	u32 trailer;
+
+	preempt_disable_notrace();
+	trailer = READ_ONCE(site->trailer);
+	if (likely(!channel && trailer) && stm_trace_put_thread_slice(trailer))
+		preempt_enable_notrace();
+	else
+		stm_trace_write_any_slice(channel, site);
 }
 EXPORT_SYMBOL_GPL(stm_trace_write_slice);
 
@@ -308,13 +373,14 @@ void stm_trace_write_site(struct stm_trace_channel *channel, struct stm_trace_si
 	u32 id;
 
 	va_start(list, size);
-	length = stm_trace_build_payload(payload, site, list, 0);
+	length = stm_trace_build_payload(payload, site, &list, 0);
 	va_end(list);
 
 	port = stm_trace_enter(channel);
 	id = stm_trace_admit(stm_trace_first(), channel, site);
 	if (id) {
-		stm_trace_put_record(port, STM_TRACE_SITE_TRAILER(id, length), payload, length);
+		stm_trace_put_padded(port->data, payload, length);
+		stm_trace_put_trailer(port, STM_TRACE_SITE_TRAILER(id, length));
 		if (planned == STM_TRACE_PLAIN)
 			WRITE_ONCE(site->trailer, STM_TRACE_SITE_TRAILER(id, length));
 	}

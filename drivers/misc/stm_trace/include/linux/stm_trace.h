@@ -53,9 +53,14 @@ int stm_trace_disable(void);
  * around every store.
  */
 
+struct stm_trace_cpu {
+	struct stm_trace_channel channel;
+	unsigned long named[16]; /* the threads that this CPU has lately named in the stream */
+};
+
 DECLARE_STATIC_KEY_FALSE(stm_trace_key);
 DECLARE_STATIC_KEY_TRUE(stm_trace_wide_key);
-DECLARE_PER_CPU(struct stm_trace_channel, stm_trace_cpu_channel);
+DECLARE_PER_CPU(struct stm_trace_cpu, stm_trace_cpus);
 
 #define STM_TRACE_DEFAULT NULL
 #define STM_TRACE_SITE(kind, text) \
@@ -78,7 +83,7 @@ static __always_inline const struct stm_trace_port *
 stm_trace_enter(struct stm_trace_channel *channel)
 {
 	preempt_disable_notrace();
-	return READ_ONCE((channel ?: raw_cpu_ptr(&stm_trace_cpu_channel))->port);
+	return READ_ONCE((channel ?: &raw_cpu_ptr(&stm_trace_cpus)->channel)->port);
 }
 
 static __always_inline void stm_trace_leave(void)
