@@ -39,12 +39,43 @@ $(O)/obj/%.o: %.c
 	$(call show,CC)mkdir -p $(@D) && \
 		$(CC) $(PROJECT_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-# These add to "all", "board-files" (what a board's root holds), "host-tests",
-# "board-tests" and "host-benchmarks".
+# These add to "all", "board-files" (what a board's root holds), "host-tests" and
+# "host-benchmarks".
 include $(wildcard userlib/*/build.mk tools/*/build.mk tests/*/build.mk)
 -include $(shell find $(O)/obj -name '*.d' 2>/dev/null)
+
+# $(call need,FILE...): installs the Debian packages that these files list.
+need = @tools/need-packages gcc libc6-dev $$(cat tools/stmview/packages $(1) | grep -v '^\#')
+JOBS = -j$$(nproc)
+
+demo:
+	$(call need)
+	@$(MAKE) $(JOBS) all
+	@examples/demo build/demo
+
+test:
+	$(call need,tests/packages tests/*/packages)
+	@$(MAKE) $(JOBS) all host-tests
+	@$(MAKE) sim
+	@tests/run
+
+bench:
+	$(call need,tests/packages tests/*/packages)
+	@$(MAKE) $(JOBS) all host-benchmarks
+	@status=0; for bench in tests/bench-*/run; do $$bench || status=1; done; exit $$status
+
+lint:
+	$(call need)
+	@tools/need-packages clang-format git perl shellcheck sparse gcc-arm-linux-gnueabihf \
+		libc6-dev-armhf-cross
+	@tools/lint
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+modules modules_install:
+	$(MAKE) -C $(KDIR) M=$(CURDIR)/drivers/misc/stm_trace CONFIG_STM_TRACE=m $@
 
 clean:
 	rm -rf build
 
-.PHONY: all board-files host-tests board-tests host-benchmarks clean
+.PHONY: all board-files host-tests host-benchmarks demo test bench lint modules \
+	modules_install clean

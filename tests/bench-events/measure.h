@@ -47,29 +47,29 @@ static __attribute__((noipa)) void other_work(void)
  * Defines row_NAME(). The statement, which may use "i", is measured in a loop,
  * and as a lone call site: in a function of its own, less that function without it.
  */
-#define ROW(name, turns, ...)                                                     \
-	static __attribute__((noipa)) void loop_##name(unsigned long i)           \
-	{                                                                         \
-		do {                                                              \
-			__VA_ARGS__;                                              \
-			__asm__ volatile("" : "+r"(i));                           \
-		} while (--i);                                                    \
-	}                                                                         \
-	static __attribute__((noipa)) void lone_##name(unsigned long i __attribute__((unused)))          \
-	{                                                                         \
-		__VA_ARGS__;                                                      \
-		other_work();                                                     \
-		__asm__ volatile("");                                             \
-	}                                                                         \
-	static __attribute__((noipa)) void call_##name(unsigned long i)           \
-	{                                                                         \
-		do {                                                              \
-			lone_##name(i);                                           \
-		} while (--i);                                                    \
-	}                                                                         \
-	static __attribute__((unused)) void row_##name(const char *label)         \
-	{                                                                         \
-		measure_row(label, loop_##name, call_##name, turns);              \
+#define ROW(name, turns, ...)                                                                   \
+	static __attribute__((noipa)) void loop_##name(unsigned long i)                         \
+	{                                                                                       \
+		do {                                                                            \
+			__VA_ARGS__;                                                            \
+			__asm__ volatile("" : "+r"(i));                                         \
+		} while (--i);                                                                  \
+	}                                                                                       \
+	static __attribute__((noipa)) void lone_##name(unsigned long i __attribute__((unused))) \
+	{                                                                                       \
+		__VA_ARGS__;                                                                    \
+		other_work();                                                                   \
+		__asm__ volatile("");                                                           \
+	}                                                                                       \
+	static __attribute__((noipa)) void call_##name(unsigned long i)                         \
+	{                                                                                       \
+		do {                                                                            \
+			lone_##name(i);                                                         \
+		} while (--i);                                                                  \
+	}                                                                                       \
+	static __attribute__((unused)) void row_##name(const char *label)                       \
+	{                                                                                       \
+		measure_row(label, loop_##name, call_##name, turns);                            \
 	}
 
 static void measure_row(const char *label, void (*loop)(unsigned long), void (*call)(unsigned long),
@@ -81,7 +81,8 @@ static void measure_row(const char *label, void (*loop)(unsigned long), void (*c
 			unsigned int turns)
 {
 	unsigned long looped = count_instructions(loop, turns, 1);
-	unsigned long lone = count_instructions(call, turns, 0) - count_instructions(call_empty, 500, 0);
+	unsigned long lone =
+		count_instructions(call, turns, 0) - count_instructions(call_empty, 500, 0);
 
 	report(label, bench_row++, turns + 1, looped, lone);
 }

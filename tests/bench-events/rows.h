@@ -21,7 +21,8 @@ ROW(log0, 200, LOG(0, "queue is empty"))
 ROW(log1, 200, LOG(1, "depth %u", N))
 ROW(log2, 200, LOG(2, "x=%d y=%d", N, N + 7))
 ROW(log4, 200, LOG(4, "a=%d b=%d c=%d d=%x", N, N + 7, N * 3, ~N))
-ROW(log8, 100, LOG(8, "%d %d %d %d %d %d %d %d", N, N + 1, N + 2, N + 3, N + 4, N + 5, N + 6, N + 7))
+ROW(log8, 100,
+    LOG(8, "%d %d %d %d %d %d %d %d", N, N + 1, N + 2, N + 3, N + 4, N + 5, N + 6, N + 7))
 ROW(log_string, 200, LOG(string, "%s %d closed", bench_word, N))
 #ifndef __KERNEL__
 ROW(log_double, 100, LOG(double, "load %f", (double)N))

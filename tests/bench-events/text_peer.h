@@ -8,10 +8,10 @@
 		__u##bits raw = (value);       \
 		send_bytes(&raw, sizeof(raw)); \
 	} while (0)
-#define LOG(shape, ...)                                                       \
-	do {                                                                  \
-		char text[128];                                               \
-		send_bytes(text, snprintf(text, sizeof(text), __VA_ARGS__));  \
+#define LOG(shape, ...)                                                      \
+	do {                                                                 \
+		char text[128];                                              \
+		send_bytes(text, snprintf(text, sizeof(text), __VA_ARGS__)); \
 	} while (0)
 #define SLICE(kind, name) send_bytes("B|" name, sizeof("B|" name) - 1)
 #define COUNTER(name, value) LOG(1, "C|" name "|%u", value)

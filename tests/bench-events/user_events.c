@@ -11,13 +11,13 @@ static volatile __u32 enabled;
 static __u32 write_index;
 static int fd;
 
-#define SEND(...)                                                        \
-	do {                                                             \
-		if (enabled) {                                           \
+#define SEND(...)                                                           \
+	do {                                                                \
+		if (enabled) {                                              \
 			const __u32 words[] = { write_index, __VA_ARGS__ }; \
-			if (write(fd, words, sizeof(words)) < 0)         \
-				err(1, "write");                         \
-		}                                                        \
+			if (write(fd, words, sizeof(words)) < 0)            \
+				err(1, "write");                            \
+		}                                                           \
 	} while (0)
 
 static inline void send_bytes(__u32 first, const void *data, size_t length)

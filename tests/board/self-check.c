@@ -25,7 +25,11 @@ static struct writer {
 	bool done;
 } writers[WRITERS];
 
-static enum { WHOLE, LOSSY, CUT } mode;
+static enum {
+	WHOLE,
+	LOSSY,
+	CUT
+} mode;
 static unsigned long events, losses, missing, begins, ends;
 static char *line;
 
@@ -79,7 +83,8 @@ static void advance(__u32 number, __u32 sequence)
 
 	if (sequence < writer->next || writer->done)
 		wrong("out of order: expected %u", writer->next);
-	if (sequence > writer->next && (mode == WHOLE || (mode == LOSSY && writer->losses == losses)))
+	if (sequence > writer->next &&
+	    (mode == WHOLE || (mode == LOSSY && writer->losses == losses)))
 		wrong("%u events are missing, with no gap reported", sequence - writer->next);
 	missing += sequence - writer->next;
 	writer->next = sequence + 1;

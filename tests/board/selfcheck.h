@@ -17,11 +17,19 @@
 #define WRITER_HARDIRQ 0x5000
 #define WRITER_NMI 0x6000
 #define WRITERS 0x7000
-#define WRITER_KIND(writer) ((writer) & 0xf000)
+#define WRITER_KIND(writer) ((writer)&0xf000)
 
 #define SELFCHECK_MAX_BUFFER 720
 
-enum { CHECK_VALUE, CHECK_LOG, CHECK_BUFFER, CHECK_TEXT, CHECK_COUNTER, CHECK_SLICE, CHECK_KINDS };
+enum {
+	CHECK_VALUE,
+	CHECK_LOG,
+	CHECK_BUFFER,
+	CHECK_TEXT,
+	CHECK_COUNTER,
+	CHECK_SLICE,
+	CHECK_KINDS
+};
 
 static inline __u32 selfcheck_hash(__u32 writer, __u32 sequence)
 {

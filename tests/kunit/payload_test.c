@@ -12,11 +12,13 @@ static __printf(2, 3) unsigned int build(unsigned int size, const char *format, 
 {
 	struct stm_trace_site site = { .text = format, .kind = STM_TRACE_SITE_LOG };
 	unsigned int length;
-	va_list list;
+	va_list list, all;
 
 	stm_trace_plan_site(&site, size);
 	va_start(list, format);
-	length = stm_trace_build_payload(payload, &site, &list, 0);
+	va_start(all, format);
+	length = stm_trace_build_payload(payload, &site, &list, &all, 0);
+	va_end(all);
 	va_end(list);
 	return length;
 }

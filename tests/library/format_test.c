@@ -52,7 +52,8 @@ static void random_formats_take_what_glibc_says(void **state)
 		assert_true(stm_trace_plan_format(&plan, format, 0));
 		assert_int_equal(plan.count, parse_printf_format(format, 16, types));
 		for (i = 0; i < plan.count; i++)
-			assert_int_equal(stm_trace_arg_size(plan.arg_class[i]), glibc_size(types[i]));
+			assert_int_equal(stm_trace_arg_size(plan.arg_class[i]),
+					 glibc_size(types[i]));
 	}
 }
 

@@ -61,8 +61,8 @@ STM_TRACE_INLINE void stm_trace_value(struct stm_trace_channel *channel, __u64 v
 	if (!state)
 		return;
 	if (size <= sizeof(long) &&
-	    STM_TRACE_LIKELY(stm_trace_allows(state, size == 8 ? STM_TRACE_STATE_WIDE :
-								 STM_TRACE_STATE_READY, 0))) {
+	    STM_TRACE_LIKELY(stm_trace_allows(
+		    state, size == 8 ? STM_TRACE_STATE_WIDE : STM_TRACE_STATE_READY, 0))) {
 		stm_trace_put_value(stm_trace_enter(channel), value, size, timestamp, 1);
 		stm_trace_leave();
 	} else {
@@ -71,14 +71,15 @@ STM_TRACE_INLINE void stm_trace_value(struct stm_trace_channel *channel, __u64 v
 }
 
 /* stm_trace_u8(value) to stm_trace_u64(value), and each with _nots for no timestamp. */
-#define STM_TRACE_VALUE_CALLS(name, type, timestamp)                                           \
-	STM_TRACE_CALL void stm_trace_channel_##name(struct stm_trace_channel *channel, type value) \
-	{                                                                                      \
-		stm_trace_value(channel, value, sizeof(type), timestamp);                      \
-	}                                                                                      \
-	STM_TRACE_CALL void stm_trace_##name(type value)                                       \
-	{                                                                                      \
-		stm_trace_value(STM_TRACE_DEFAULT, value, sizeof(type), timestamp);            \
+#define STM_TRACE_VALUE_CALLS(name, type, timestamp)                                    \
+	STM_TRACE_CALL void stm_trace_channel_##name(struct stm_trace_channel *channel, \
+						     type value)                        \
+	{                                                                               \
+		stm_trace_value(channel, value, sizeof(type), timestamp);               \
+	}                                                                               \
+	STM_TRACE_CALL void stm_trace_##name(type value)                                \
+	{                                                                               \
+		stm_trace_value(STM_TRACE_DEFAULT, value, sizeof(type), timestamp);     \
 	}
 
 STM_TRACE_VALUE_CALLS(u8, __u8, 1)
@@ -113,7 +114,8 @@ STM_TRACE_CALL void stm_trace_channel_end(struct stm_trace_channel *channel)
 	if (!state)
 		return;
 	if (STM_TRACE_LIKELY(stm_trace_allows(state, STM_TRACE_STATE_ALL_SITES, 1))) {
-		stm_trace_put_trailer(stm_trace_enter(channel), STM_TRACE_TRAILER(STM_TRACE_END, 0));
+		stm_trace_put_trailer(stm_trace_enter(channel),
+				      STM_TRACE_TRAILER(STM_TRACE_END, 0));
 		stm_trace_leave();
 	} else {
 		stm_trace_write_end(channel);
@@ -147,8 +149,8 @@ STM_TRACE_CALL void stm_trace_end(void)
 #define stm_trace_channel_counter(channel, name, value) \
 	STM_TRACE_EVENT(channel, STM_TRACE_SITE_COUNTER, name, (__s64)(value))
 
-static inline __attribute__((__format__(__printf__, 1, 2), __unused__)) void
-stm_trace_check_format(const char *format, ...)
+static inline __attribute__((__format__(__printf__, 1, 2), __unused__)) void stm_trace_check_format(
+	const char *format, ...)
 {
 	(void)format;
 }

@@ -10,6 +10,10 @@
 #ifndef STM_TRACE_ENCODE_H
 #define STM_TRACE_ENCODE_H
 
+#ifdef __KERNEL__
+#include <linux/io.h>
+#endif
+
 #include <stm_trace/record.h>
 
 #define STM_TRACE_INLINE static inline __attribute__((__always_inline__, __unused__))

@@ -44,8 +44,8 @@ static inline unsigned int stm_trace_arg_size(unsigned int arg_class)
 }
 
 /* Writers that race here all store the same plan. */
-static __attribute__((__unused__, __cold__)) unsigned int
-stm_trace_make_plan(struct stm_trace_site *site, unsigned int size)
+static __attribute__((__unused__, __cold__)) unsigned int stm_trace_make_plan(
+	struct stm_trace_site *site, unsigned int size)
 {
 	struct stm_trace_plan plan = { 0 };
 	unsigned int i, planned, expected = 0;
@@ -185,20 +185,20 @@ static inline char *stm_trace_add_pointer(char *at, unsigned int room,
 	/* The NUL lands on what follows, for which the caller has left room. */
 	if (c.width_arg && c.precision_arg)
 		length = snprintf(at + 2, room + 1, format, args[c.width_arg - 1].as_int,
-			       args[c.precision_arg - 1].as_int, pointer);
+				  args[c.precision_arg - 1].as_int, pointer);
 	else if (c.width_arg || c.precision_arg)
 		length = snprintf(at + 2, room + 1, format,
-			       args[c.width_arg + c.precision_arg - 1].as_int, pointer);
+				  args[c.width_arg + c.precision_arg - 1].as_int, pointer);
 	else
 		length = snprintf(at + 2, room + 1, format, pointer);
-	return stm_trace_close_string(at, min(length, room), length > room ? STM_TRACE_STRING_CUT : 0);
+	return stm_trace_close_string(at, min(length, room),
+				      length > room ? STM_TRACE_STRING_CUT : 0);
 }
 #endif
 
 /* A string that takes the format, and perhaps other arguments, to make sense of. */
-static __attribute__((__unused__, __cold__)) char *
-stm_trace_add_by_format(char *at, unsigned int room, const struct stm_trace_site *site, int arg,
-			va_list *all)
+static __attribute__((__unused__, __cold__)) char *stm_trace_add_by_format(
+	char *at, unsigned int room, const struct stm_trace_site *site, int arg, va_list *all)
 {
 	unsigned int arg_class = site->plan.arg_class[arg - 1];
 	union stm_trace_arg args[STM_TRACE_MAX_ARGS];
@@ -216,40 +216,39 @@ stm_trace_add_by_format(char *at, unsigned int room, const struct stm_trace_site
 				    arg_class == STM_TRACE_ARG_WIDE_STRING ? 4 : 1);
 }
 
-#define STM_TRACE_COPY_ARG(at, list, type)                        \
-	do {                                                      \
-		type value = va_arg(list, type);                  \
-		__builtin_memcpy(at, &value, sizeof(value));      \
-		(at) += sizeof(value);                            \
+#define STM_TRACE_COPY_ARG(at, list, type)                   \
+	do {                                                 \
+		type value = va_arg(list, type);             \
+		__builtin_memcpy(at, &value, sizeof(value)); \
+		(at) += sizeof(value);                       \
 	} while (0)
 
 /*
  * Fills @payload, of STM_TRACE_LOG_SIZE bytes, for a planned site, and returns the
  * length. A long string leaves room for each argument after it, and for errno.
+ * Both lists are at the first argument: an inline function cannot copy one.
  */
 STM_TRACE_INLINE unsigned int stm_trace_build_payload(char *payload,
 						      const struct stm_trace_site *site,
-						      va_list *list, int error)
+						      va_list *list, va_list *all, int error)
 {
 	const __u8 *arg_class = site->plan.arg_class;
 	const __u8 *end = arg_class + site->plan.count;
 	char *at = payload;
-	va_list all;
 
-	if (site->plan.needs_format)
-		va_copy(all, *list);
 	for (; arg_class < end; arg_class++) {
 		if (*arg_class == STM_TRACE_ARG_INT) {
 			STM_TRACE_COPY_ARG(at, *list, int);
 		} else if (*arg_class >= STM_TRACE_ARG_STRING) {
-			unsigned int room = payload + STM_TRACE_LOG_SIZE - 4 - at - (end - arg_class) * 16;
+			unsigned int room =
+				payload + STM_TRACE_LOG_SIZE - 4 - at - (end - arg_class) * 16;
 			unsigned int arg = arg_class - site->plan.arg_class;
 			const char *string = va_arg(*list, const char *);
 
 			if (site->plan.needs_format >> arg & 1)
-				at = stm_trace_add_by_format(at, room, site, arg + 1, &all);
+				at = stm_trace_add_by_format(at, room, site, arg + 1, all);
 			else
-				at = stm_trace_add_string(at, room, string, ~0U, 1);
+				at = stm_trace_add_string(at, room, string, STM_TRACE_LOG_SIZE, 1);
 		} else if (*arg_class == STM_TRACE_ARG_LONG) {
 			STM_TRACE_COPY_ARG(at, *list, long);
 #ifndef __KERNEL__
@@ -262,8 +261,6 @@ STM_TRACE_INLINE unsigned int stm_trace_build_payload(char *payload,
 			STM_TRACE_COPY_ARG(at, *list, long long);
 		}
 	}
-	if (site->plan.needs_format)
-		va_end(all);
 	if (!STM_TRACE_IN_KERNEL && site->plan.has_errno) {
 		__builtin_memcpy(at, &error, sizeof(error));
 		at += sizeof(error);

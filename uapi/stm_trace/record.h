@@ -25,11 +25,11 @@
  */
 #define STM_TRACE_SITE_BIT 0x80000000U
 #define STM_TRACE_SITE_TRAILER(id, bytes) (STM_TRACE_SITE_BIT | ((bytes) + 3U) / 4 << 20 | (id))
-#define STM_TRACE_SITE_ID(trailer) ((trailer) & 0xfffffU)
+#define STM_TRACE_SITE_ID(trailer) ((trailer)&0xfffffU)
 #define STM_TRACE_SITE_BYTES(trailer) (((trailer) >> 20 & 0x7ffU) * 4)
 #define STM_TRACE_TRAILER(type, bytes) (0x1000000U * (type) | (bytes))
 #define STM_TRACE_TYPE(trailer) ((trailer) >> 24)
-#define STM_TRACE_BYTES(trailer) ((trailer) & 0xffffffU)
+#define STM_TRACE_BYTES(trailer) ((trailer)&0xffffffU)
 #define STM_TRACE_PADDED(bytes) (((bytes) + 3U) & ~3U)
 
 /* A longer buffer becomes several events. */
@@ -74,7 +74,7 @@ enum stm_trace_type {
 #define STM_TRACE_CONTEXT_CPU_BIT 0x80000000U
 #define STM_TRACE_CPU_CONTEXT(level, cpu) (STM_TRACE_CONTEXT_CPU_BIT | (level) << 16 | (cpu))
 #define STM_TRACE_CONTEXT_LEVEL(context) ((context) >> 16 & 3)
-#define STM_TRACE_CONTEXT_CPU(context) ((context) & 0xffff)
+#define STM_TRACE_CONTEXT_CPU(context) ((context)&0xffff)
 
 /* Flags of a reset and an owner. With neither, the channel follows the device's mode. */
 #define STM_TRACE_CHANNEL_LOSSY 0x1

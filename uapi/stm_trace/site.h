@@ -22,11 +22,21 @@ struct stm_trace_site {
 };
 
 #ifdef __cplusplus
-#define STM_TRACE_SITE_INIT(kind, text) \
-	{ "" text, __FILE__, __LINE__, 0, 0, 0, kind, 0, { 0, 0, 0, { 0 } } }
+#define STM_TRACE_SITE_INIT(kind, text)                        \
+	{                                                      \
+		"" text, __FILE__, __LINE__, 0, 0, 0, kind, 0, \
+		{                                              \
+			0, 0, 0,                               \
+			{                                      \
+				0                              \
+			}                                      \
+		}                                              \
+	}
 #else
-#define STM_TRACE_SITE_INIT(kind_, text_) \
-	{ .text = "" text_, .file = __FILE__, .line = __LINE__, .kind = kind_ }
+#define STM_TRACE_SITE_INIT(kind_, text_)                                           \
+	{                                                                           \
+		.text = "" text_, .file = __FILE__, .line = __LINE__, .kind = kind_ \
+	}
 #endif
 
 #endif /* STM_TRACE_SITE_H */

@@ -38,8 +38,8 @@ static __attribute__((__noinline__)) void write_parts(struct stm_trace_channel *
 
 		if (!writable(channel))
 			return;
-		stm_trace_put_record(&channel->port, STM_TRACE_TRAILER(STM_TRACE_BUFFER, part), data,
-				     part);
+		stm_trace_put_record(&channel->port, STM_TRACE_TRAILER(STM_TRACE_BUFFER, part),
+				     data, part);
 		data += part;
 		length -= part;
 	} while (length);
@@ -55,7 +55,8 @@ void stm_trace_write_buffer(struct stm_trace_channel *channel, const void *data,
 }
 
 /* A slice's end has no site, so "muted" stacks a bit for each open slice that is off. */
-static __attribute__((__noinline__)) bool is_deselected(struct stm_trace_channel *channel, struct stm_trace_site *site)
+static __attribute__((__noinline__)) bool is_deselected(struct stm_trace_channel *channel,
+							struct stm_trace_site *site)
 {
 	const struct stm_trace_connection *connection = channel->connection;
 	bool off = stm_trace_site_is_off(site, connection->status->site_patterns,
@@ -83,7 +84,7 @@ void stm_trace_write_site(struct stm_trace_channel *channel, struct stm_trace_si
 	char payload[STM_TRACE_LOG_SIZE];
 	unsigned int planned, length;
 	__u32 trailer;
-	va_list list;
+	va_list list, all;
 
 	if (!state || (!(state & STM_TRACE_STATE_ALL_SITES) && is_deselected(channel, site)))
 		return;
@@ -92,7 +93,10 @@ void stm_trace_write_site(struct stm_trace_channel *channel, struct stm_trace_si
 
 	planned = stm_trace_plan_site(site, size);
 	va_start(list, size);
-	length = stm_trace_build_payload(payload, site, &list, site->plan.has_errno ? errno : 0);
+	va_start(all, size);
+	length = stm_trace_build_payload(payload, site, &list, &all,
+					 site->plan.has_errno ? errno : 0);
+	va_end(all);
 	va_end(list);
 
 	trailer = STM_TRACE_SITE_TRAILER(__atomic_load_n(&site->id, __ATOMIC_RELAXED), length);

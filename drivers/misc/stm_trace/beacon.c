@@ -136,7 +136,8 @@ static void stm_trace_beacon_tick(struct stm_trace_device *stm)
 
 static void stm_trace_beacon_work(struct work_struct *work)
 {
-	struct stm_trace_device *stm = container_of(work, struct stm_trace_device, beacon.work.work);
+	struct stm_trace_device *stm =
+		container_of(work, struct stm_trace_device, beacon.work.work);
 
 	mutex_lock(&stm->lock);
 	if (stm->live)

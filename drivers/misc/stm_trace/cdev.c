@@ -137,8 +137,8 @@ static int stm_trace_check_start(struct stm_trace_start *options)
 {
 	unsigned int i;
 
-	if (options->flags & ~(STM_TRACE_START_READ_METADATA | STM_TRACE_START_HELD |
-			       STM_TRACE_START_FORCE_LOSSY))
+	if (options->flags &
+	    ~(STM_TRACE_START_READ_METADATA | STM_TRACE_START_HELD | STM_TRACE_START_FORCE_LOSSY))
 		return -EINVAL;
 	if (options->pid_count > STM_TRACE_MAX_SELECTED ||
 	    !stm_trace_patterns_end(options->process_patterns, sizeof(options->process_patterns)) ||

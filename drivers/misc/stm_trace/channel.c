@@ -99,10 +99,9 @@ static void stm_trace_kernel_channel_point(struct stm_trace_kernel_channel *chan
 }
 
 /* With @handle NULL, writers use the channel's own. */
-static struct stm_trace_kernel_channel *
-stm_trace_kernel_channel_add(struct stm_trace_device *stm, enum stm_trace_owner_kind kind,
-			     const char *name, unsigned int flags, unsigned int cpu,
-			     struct stm_trace_channel *handle)
+static struct stm_trace_kernel_channel *stm_trace_kernel_channel_add(
+	struct stm_trace_device *stm, enum stm_trace_owner_kind kind, const char *name,
+	unsigned int flags, unsigned int cpu, struct stm_trace_channel *handle)
 {
 	struct stm_trace_kernel_channel *channel = kzalloc(sizeof(*channel), GFP_KERNEL);
 	struct stm_trace_owner *owner;

@@ -87,8 +87,7 @@ static phys_addr_t stm_class_mmio_addr(struct stm_data *data, unsigned int maste
 	struct stm_trace_class *class = to_class(data);
 	phys_addr_t address = class->stm->window_phys + port * STM_PORT_SIZE;
 
-	if (!PAGE_ALIGNED(address) || !PAGE_ALIGNED(count * STM_PORT_SIZE) ||
-	    !READ_ONCE(class->hw))
+	if (!PAGE_ALIGNED(address) || !PAGE_ALIGNED(count * STM_PORT_SIZE) || !READ_ONCE(class->hw))
 		return 0;
 	WRITE_ONCE(class->mapped, true);
 	return address;

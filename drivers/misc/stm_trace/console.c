@@ -16,7 +16,8 @@ static bool stm_trace_console_is_heard(const struct stm_trace_client *client, si
 	return READ_ONCE(client->stm->writable) && length && stm_trace_is_selected(client->stm);
 }
 
-static noinline ssize_t stm_trace_console_drain(struct stm_trace_client *client, struct iov_iter *from)
+static noinline ssize_t stm_trace_console_drain(struct stm_trace_client *client,
+						struct iov_iter *from)
 {
 	size_t size = min_t(size_t, iov_iter_count(from), STM_TRACE_LONG_TEXT);
 	char *text = kvmalloc(size, GFP_KERNEL);

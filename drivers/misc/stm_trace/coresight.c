@@ -188,7 +188,7 @@ static int stm_coresight_runtime_resume(struct device *dev)
 
 static const struct dev_pm_ops stm_coresight_pm_ops = {
 	SYSTEM_SLEEP_PM_OPS(stm_trace_suspend, stm_trace_resume)
-	RUNTIME_PM_OPS(stm_coresight_runtime_suspend, stm_coresight_runtime_resume, NULL)
+		RUNTIME_PM_OPS(stm_coresight_runtime_suspend, stm_coresight_runtime_resume, NULL)
 };
 
 static int stm_amba_probe(struct amba_device *adev, const struct amba_id *id)

@@ -174,7 +174,10 @@ static void stm_coresight_sync(struct stm_trace_hw *hw)
 
 static void stm_coresight_show_registers(struct stm_trace_hw *hw, struct seq_file *seq)
 {
-#define STM_REGISTER(name, setting) { #name, STM_##name, setting }
+#define STM_REGISTER(name, setting)        \
+	{                                  \
+#name, STM_##name, setting \
+	}
 	static const struct {
 		const char *name;
 		u16 offset;
@@ -247,8 +250,8 @@ void stm_coresight_identify(struct stm_coresight *cs, resource_size_t window_siz
 	hw->ops = &stm_coresight_hw_ops;
 	hw->layout = &stm_coresight_layout;
 	/* Many SoCs map far fewer ports than the STM announces. */
-	hw->ports = min_t(resource_size_t, min(announced, STM_MAX_PORTS),
-			  window_size / STM_PORT_SIZE);
+	hw->ports =
+		min_t(resource_size_t, min(announced, STM_MAX_PORTS), window_size / STM_PORT_SIZE);
 	cs->has_override = features & STM_FEAT2R_SPOVERRIDE;
 
 	info->family = STM_TRACE_FAMILY_CORESIGHT;

@@ -45,9 +45,9 @@ static void channels_show_one(struct seq_file *seq, const struct stm_trace_devic
 			      const struct stm_trace_owner *owner, bool has_channel)
 {
 	static const char *const kinds[] = {
-		[STM_TRACE_OWNER_DRIVER] = "driver",   [STM_TRACE_OWNER_CPU] = "cpu",
-		[STM_TRACE_OWNER_POOL] = "pool",       [STM_TRACE_OWNER_KERNEL] = "kernel",
-		[STM_TRACE_OWNER_THREAD] = "thread",   [STM_TRACE_OWNER_PROCESS] = "process",
+		[STM_TRACE_OWNER_DRIVER] = "driver", [STM_TRACE_OWNER_CPU] = "cpu",
+		[STM_TRACE_OWNER_POOL] = "pool",     [STM_TRACE_OWNER_KERNEL] = "kernel",
+		[STM_TRACE_OWNER_THREAD] = "thread", [STM_TRACE_OWNER_PROCESS] = "process",
 		[STM_TRACE_OWNER_SOURCE] = "source",
 	};
 	bool lossy = stm->forced_lossy || stm_trace_is_lossy(stm, owner->flags);
@@ -85,9 +85,10 @@ static int channels_show(struct seq_file *seq, void *unused)
 		channels_show_one(seq, stm, &channel->tenant.owner, true);
 	list_for_each_entry(client, &stm->clients, list)
 		xa_for_each(&client->space->slots, index, slot)
-			channels_show_one(seq, stm, &slot->tenant.owner,
-					  client->space->pages[index / stm->channels_per_page]
-							  .channel != STM_TRACE_NO_CHANNEL);
+			channels_show_one(
+				seq, stm, &slot->tenant.owner,
+				client->space->pages[index / stm->channels_per_page].channel !=
+					STM_TRACE_NO_CHANNEL);
 	mutex_unlock(&stm->lock);
 	return 0;
 }

@@ -13,9 +13,8 @@
 
 #include <stm_trace/select.h>
 
-#define stm_trace_for_each_slot_of(space, stm, page, index, slot)                 \
-	xa_for_each_range(&(space)->slots, index, slot,                           \
-			  (page) * (stm)->channels_per_page,                      \
+#define stm_trace_for_each_slot_of(space, stm, page, index, slot)                          \
+	xa_for_each_range(&(space)->slots, index, slot, (page) * (stm)->channels_per_page, \
 			  ((page) + 1) * (stm)->channels_per_page - 1)
 
 static void stm_trace_set_state(u8 *state, u8 value)
@@ -254,9 +253,8 @@ static void stm_trace_slot_describe(struct stm_trace_user_slot *slot,
 		owner->kind = STM_TRACE_OWNER_THREAD;
 		/* A vfork() child runs on its parent's thread-local storage, and ends first. */
 		rcu_read_lock();
-		slot->thread = get_task_struct(current->vfork_done ?
-						       rcu_dereference(current->real_parent) :
-						       current);
+		slot->thread = get_task_struct(
+			current->vfork_done ? rcu_dereference(current->real_parent) : current);
 		rcu_read_unlock();
 		slot->exec_id = slot->thread->self_exec_id;
 		owner->pid = slot->thread->tgid;
@@ -351,9 +349,10 @@ static void stm_trace_slot_ready(struct stm_trace_client *client, struct stm_tra
 	request->value += base;
 	request->value_nots += base;
 	request->channel = owner->channel;
-	stm_trace_set_state(&client->space->status->slot[request->slot],
-			    STM_TRACE_STATE_READY | (stm->wide ? STM_TRACE_STATE_WIDE : 0) |
-				    (stm->options.site_patterns[0] ? 0 : STM_TRACE_STATE_ALL_SITES));
+	stm_trace_set_state(
+		&client->space->status->slot[request->slot],
+		STM_TRACE_STATE_READY | (stm->wide ? STM_TRACE_STATE_WIDE : 0) |
+			(stm->options.site_patterns[0] ? 0 : STM_TRACE_STATE_ALL_SITES));
 }
 
 static int stm_trace_slot_bind(struct stm_trace_client *client, struct stm_trace_slot *request)

@@ -322,10 +322,11 @@ static int stm_ux500_runtime_resume(struct device *dev)
 
 static const struct dev_pm_ops stm_ux500_pm_ops = {
 	SYSTEM_SLEEP_PM_OPS(stm_trace_suspend, stm_trace_resume)
-	RUNTIME_PM_OPS(stm_ux500_runtime_suspend, stm_ux500_runtime_resume, NULL)
+		RUNTIME_PM_OPS(stm_ux500_runtime_suspend, stm_ux500_runtime_resume, NULL)
 };
 
-static const struct of_device_id stm_ux500_ids[] = { { .compatible = "stericsson,db8500-stm" }, {} };
+static const struct of_device_id stm_ux500_ids[] = { { .compatible = "stericsson,db8500-stm" },
+						     {} };
 MODULE_DEVICE_TABLE(of, stm_ux500_ids);
 
 static struct platform_driver stm_ux500_driver = {

@@ -38,8 +38,8 @@ static __always_inline struct stm_trace_device *stm_trace_first(void)
 	return READ_ONCE(stm_trace_devices[0]);
 }
 
-static __always_inline const struct stm_trace_port *
-stm_trace_enter_on(struct stm_trace_device *stm, struct stm_trace_channel *channel)
+static __always_inline const struct stm_trace_port *stm_trace_enter_on(
+	struct stm_trace_device *stm, struct stm_trace_channel *channel)
 {
 	preempt_disable_notrace();
 	return READ_ONCE((channel ?: &raw_cpu_ptr(stm->cpus)->channel)->port);
@@ -178,7 +178,8 @@ static __always_inline void stm_trace_write_bytes(struct stm_trace_channel *chan
 		stm_trace_write_parts(channel, data, length, type);
 		return;
 	}
-	stm_trace_put_record(stm_trace_enter(channel), STM_TRACE_TRAILER(type, length), data, length);
+	stm_trace_put_record(stm_trace_enter(channel), STM_TRACE_TRAILER(type, length), data,
+			     length);
 	stm_trace_leave();
 }
 
@@ -292,14 +293,15 @@ static __always_inline void stm_trace_put_slice(struct stm_trace_device *stm,
 	stm_trace_leave();
 }
 
-/* The usual slice, with no call: that of a thread which this CPU has named. */
+/* The usual slice, with no call: that of a thread which this CPU has named. Idle never is. */
 static __always_inline bool stm_trace_put_thread_slice(u32 trailer)
 {
 	struct stm_trace_cpu *cpu = raw_cpu_ptr(&stm_trace_cpus);
 
 	if (unlikely(!in_task() || *stm_trace_named(cpu) != stm_trace_name_key()))
 		return false;
-	stm_trace_put_last(READ_ONCE(cpu->channel.port), current->pid, trailer, stm_trace_is_wide());
+	stm_trace_put_last(READ_ONCE(cpu->channel.port), current->pid, trailer,
+			   stm_trace_is_wide());
 	return true;
 }
 
@@ -369,11 +371,13 @@ void stm_trace_write_site(struct stm_trace_channel *channel, struct stm_trace_si
 	unsigned int length, planned = stm_trace_plan_site(site, size);
 	char payload[STM_TRACE_LOG_SIZE] __uninitialized;
 	const struct stm_trace_port *port;
-	va_list list;
+	va_list list, all;
 	u32 id;
 
 	va_start(list, size);
-	length = stm_trace_build_payload(payload, site, &list, 0);
+	va_start(all, size);
+	length = stm_trace_build_payload(payload, site, &list, &all, 0);
+	va_end(all);
 	va_end(list);
 
 	port = stm_trace_enter(channel);

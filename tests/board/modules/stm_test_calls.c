@@ -36,11 +36,11 @@ static int each_buffer(void)
 }
 
 /* The log, then what printk would make of it. */
-#define BOTH(...)                                      \
-	do {                                           \
-		stm_trace_log(__VA_ARGS__);            \
+#define BOTH(...)                                          \
+	do {                                               \
+		stm_trace_log(__VA_ARGS__);                \
 		snprintf(text, sizeof(text), __VA_ARGS__); \
-		stm_trace_log("%s", text);             \
+		stm_trace_log("%s", text);                 \
 	} while (0)
 
 static int formats(void)
@@ -52,7 +52,8 @@ static int formats(void)
 
 	for (pass = 0; pass < 2; pass++) {
 		BOTH("%d %u %#x %c %hhd 100%%", INT_MIN, UINT_MAX, 255, 'k', (s8)-1);
-		BOTH("%ld %llu %zu [%-6d] [%06d] [%*d]", LONG_MIN, U64_MAX, sizeof(text), 1, -2, 4, 3);
+		BOTH("%ld %llu %zu [%-6d] [%06d] [%*d]", LONG_MIN, U64_MAX, sizeof(text), 1, -2, 4,
+		     3);
 		BOTH("%s|%8s|%.2s|%.*s|%s", "one", "two", "three", 3, "four", READ_ONCE(nothing));
 		BOTH("%p [%20p] %px", bytes, text, bytes);
 		BOTH("%pI4 %pM %*ph %pe %ps!", bytes, bytes, 3, bytes, ERR_PTR(-EIO), formats);
@@ -91,7 +92,8 @@ static int exhaustion(void)
 		return -ENOMEM;
 	for (count = 0; count <= before.free_channels; count++)
 		channels[count] = stm_trace_channel_alloc("many", 0);
-	error = PTR_ERR(channels[count - 1]) == -ENOSPC && !IS_ERR(channels[count - 2]) ? 0 : -EPROTO;
+	error = PTR_ERR(channels[count - 1]) == -ENOSPC && !IS_ERR(channels[count - 2]) ? 0 :
+											  -EPROTO;
 	if (!error)
 		stm_trace_channel_log(channels[count - 2], "the last channel");
 	while (count--)

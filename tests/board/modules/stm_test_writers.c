@@ -98,7 +98,8 @@ static long start_cpu(void *unused)
 	start_timer(&self->hard, WRITER_HARDIRQ + cpu, HRTIMER_MODE_REL_PINNED_HARD);
 	self->nmi.writer = WRITER_NMI + cpu;
 	if (nmi)
-		self->counter = perf_event_create_kernel_counter(&cycles, cpu, NULL, on_overflow, NULL);
+		self->counter =
+			perf_event_create_kernel_counter(&cycles, cpu, NULL, on_overflow, NULL);
 	return 0;
 }
 

@@ -8,11 +8,10 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#define CHECK(condition)                                                              \
-	do {                                                                          \
-		if (!(condition))                                                     \
-			errx(1, "line %d: %s (errno: %s)", __LINE__, #condition,      \
-			     strerror(errno));                                        \
+#define CHECK(condition)                                                                           \
+	do {                                                                                       \
+		if (!(condition))                                                                  \
+			errx(1, "line %d: %s (errno: %s)", __LINE__, #condition, strerror(errno)); \
 	} while (0)
 
 /* The call returns -1 and sets exactly this errno. */

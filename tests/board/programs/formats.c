@@ -34,13 +34,14 @@ static void integers(void)
 	BOTH("%hhd %hhu %hd %hu %d", (signed char)-128, 511, (short)-1, 0x12345, bits.small);
 	BOTH("%ld %lu %lld %llx", LONG_MIN, ULONG_MAX, LLONG_MIN, 0xfedcba9876543210ULL);
 	BOTH("%d %lld %d %lld", 1, 2LL << 40, 3, -4LL);
-	BOTH("%zu %zd %td %jd %" PRIu64, SIZE_MAX, (ssize_t)-1, (ptrdiff_t)-2, INTMAX_MIN, UINT64_MAX);
+	BOTH("%zu %zd %td %jd %" PRIu64, SIZE_MAX, (ssize_t)-1, (ptrdiff_t)-2, INTMAX_MIN,
+	     UINT64_MAX);
 	BOTH("[%5d] [%-5d] [%05d] [%+d] [% d] [%.3d] [%.0d]", 42, 42, -42, 42, 42, 7, 0);
 	BOTH("[%#x] [%#o] [%#010X] [%#x] [%#b] [%'d]", 255, 8, 255, 0, 5, 1234567);
 	BOTH("[%*d] [%*d] [%.*d] [%*.*d]", 6, 1, -6, 2, -1, 3, 8, 4, 5);
 	BOTH("%p %p [%20p] %p", (void *)0x1234, NULL, (void *)-1L, (const char *)0x10);
-	BOTH("%d %d %d %d %d %d %d %d %d %d %d %d %d %d %d %d", 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12,
-	     13, 14, 15, 16);
+	BOTH("%d %d %d %d %d %d %d %d %d %d %d %d %d %d %d %d", 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11,
+	     12, 13, 14, 15, 16);
 }
 
 static void reals(void)
@@ -54,7 +55,8 @@ static void reals(void)
 static void strings(void)
 {
 	size_t page = getpagesize();
-	char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *pages =
+		mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	char *unterminated = memcpy(pages + page - 3, "end", 3);
 
 	CHECK(!mprotect(pages + page, page, PROT_NONE));

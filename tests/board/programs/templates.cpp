@@ -7,7 +7,9 @@
 
 #include <stm_trace.h>
 
-enum Colour { RED = 7 };
+enum Colour {
+	RED = 7
+};
 
 struct Scope {
 	Scope()

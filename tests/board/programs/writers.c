@@ -108,7 +108,8 @@ int main(int argc, char **argv)
 	pthread_attr_setstacksize(&small_stack, 256 << 10);
 
 	for (i = 0; i < count; i++)
-		CHECK(!pthread_create(&threads[i], &small_stack, write_events, (void *)(first + i)));
+		CHECK(!pthread_create(&threads[i], &small_stack, write_events,
+				      (void *)(first + i)));
 	for (i = 0; i < count; i++)
 		pthread_join(threads[i], NULL);
 	return 0;

@@ -79,8 +79,8 @@ static __always_inline bool stm_trace_allows(unsigned int state, unsigned int ne
 	return !is_slice;
 }
 
-static __always_inline const struct stm_trace_port *
-stm_trace_enter(struct stm_trace_channel *channel)
+static __always_inline const struct stm_trace_port *stm_trace_enter(
+	struct stm_trace_channel *channel)
 {
 	preempt_disable_notrace();
 	return READ_ONCE((channel ?: &raw_cpu_ptr(&stm_trace_cpus)->channel)->port);
