@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 
-# In a kernel tree, the shared headers are copied into include/.
+# In a kernel tree, these headers are under its include/.
+ifneq ($(KBUILD_EXTMOD),)
 subdir-ccflags-y += -I$(src)/include -I$(src)/../../../uapi
+endif
 # Otherwise a store made for a traced register access would be traced itself.
 subdir-ccflags-y += -D__DISABLE_TRACE_MMIO__
 # Writers run under the function tracer.
@@ -17,5 +19,4 @@ ifneq ($(CONFIG_CORESIGHT),)
 stm_trace-y += coresight.o coresight_hw.o $(if $(CONFIG_STM),class.o)
 endif
 
-# Out of tree there is no Kconfig, so each folder builds what the kernel can support.
-obj-y += $(patsubst $(src)/%Makefile,%,$(wildcard $(src)/*/Makefile))
+obj-$(CONFIG_STM_TRACE) += $(patsubst $(src)/%Makefile,%,$(wildcard $(src)/*/Makefile))
