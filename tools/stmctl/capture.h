@@ -4,22 +4,33 @@
 #define STMCTL_CAPTURE_H
 
 #include "recorder.h"
+#include "source.h"
 
 #define PIECE_SIZE (256 * KIB)
+#define DEFAULT_RING_SIZE (16 * MIB)
+#define STREAM_MODULE "stm_trace_tmc"
 
 struct capture {
 	/* Readies the sink, sets sink_size and calls recorder_start_device(). */
 	int (*start)(struct recorder *recorder);
-	/* Takes what the sink has: when capture_fd is readable, and all the rest after the stop. */
-	int (*collect)(struct recorder *recorder, bool stopped);
+	/* Called when capture_fd is readable. */
+	int (*collect)(struct recorder *recorder);
+	/* Tracing has stopped: writes all that is left. */
+	int (*save)(struct recorder *recorder);
 };
 
-extern const struct capture buffer_capture;
+extern const struct capture buffer_capture, stream_capture;
+
+/* Loads the module if need be. */
+bool stream_is_available(void);
 
 /* This only sets errno, so that a capture can try again. */
 int recorder_start_device(struct recorder *recorder, uint32_t flags);
 int recorder_fail_start(struct recorder *recorder);
+int recorder_fail_stopped(struct recorder *recorder);
 
+/* Writes the metadata and the sources' chunks that are new. */
+int recorder_describe(struct recorder *recorder, enum source_moment moment);
 int recorder_put_trace(struct recorder *recorder, const void *frames, size_t size);
 int recorder_put_gap(struct recorder *recorder, enum stm_trace_gap_cause cause, uint64_t bytes);
 

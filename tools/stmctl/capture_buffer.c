@@ -8,12 +8,7 @@
 #include "capture.h"
 
 #define LARGEST_DEFAULT_SIZE (256 * MIB)
-#define DEFAULT_RING_SIZE (16 * MIB)
 #define SMALLEST_FALLBACK (256 * KIB)
-
-/* Linux puts four of these over the oldest frame of a buffer that wrapped. */
-static const uint8_t frame_sync[] = { 0xff, 0xff, 0xff, 0x7f };
-#define BARRIER_SIZE (4 * sizeof(frame_sync))
 
 static int start_etr(struct recorder *recorder)
 {
@@ -34,35 +29,25 @@ static int start_etr(struct recorder *recorder)
 
 static int buffer_start(struct recorder *recorder)
 {
-	if (recorder->sink->kind == SINK_ETR) {
-		if (start_etr(recorder))
-			return -1;
-	} else {
-		recorder->sink_size = sink_size(recorder->sink);
-		if (recorder_start_device(recorder, 0))
-			return recorder_fail_start(recorder);
-	}
-	if (recorder->sink_size < recorder->options.buffer_size)
-		say("the buffer of %s is %s, not %s: %s", recorder->sink->name,
-		    SIZE_TEXT(recorder->sink_size), SIZE_TEXT(recorder->options.buffer_size),
-		    recorder->sink->kind == SINK_ETR ? "the kernel has no more memory for it" :
-						       "its size is fixed");
-	return 0;
+	if (recorder->sink->kind == SINK_ETR)
+		return start_etr(recorder);
+	recorder->sink_size = sink_size(recorder->sink);
+	return recorder_start_device(recorder, 0) ? recorder_fail_start(recorder) : 0;
 }
 
 static int put_first_piece(struct recorder *recorder, const uint8_t *piece, size_t size)
 {
 	bool ring = recorder->options.ring;
 
-	if (size < BARRIER_SIZE || memcmp(piece, frame_sync, sizeof(frame_sync)))
+	if (size < FRAME_SIZE || memcmp(piece, FRAME_BARRIER, FRAME_SIZE))
 		return recorder_put_trace(recorder, piece, size);
 	recorder->wrapped = !ring;
 	if (recorder_put_gap(recorder, ring ? STM_TRACE_GAP_RING : STM_TRACE_GAP_WRAPPED, 0))
 		return -1;
-	return recorder_put_trace(recorder, piece + BARRIER_SIZE, size - BARRIER_SIZE);
+	return recorder_put_trace(recorder, piece + FRAME_SIZE, size - FRAME_SIZE);
 }
 
-static int buffer_collect(struct recorder *recorder, bool stopped)
+static int buffer_save(struct recorder *recorder)
 {
 	char *path = format_text("/dev/%s", recorder->sink->name);
 	uint8_t *piece = allocate(PIECE_SIZE);
@@ -70,7 +55,6 @@ static int buffer_collect(struct recorder *recorder, bool stopped)
 	int result = 0;
 	size_t size;
 
-	(void)stopped;
 	for (bool first = true; buffer && !result; first = false) {
 		size = fread(piece, 1, PIECE_SIZE, buffer);
 		if (!size)
@@ -89,5 +73,5 @@ static int buffer_collect(struct recorder *recorder, bool stopped)
 
 const struct capture buffer_capture = {
 	.start = buffer_start,
-	.collect = buffer_collect,
+	.save = buffer_save,
 };

@@ -8,7 +8,11 @@
 #include "child.h"
 #include "util.h"
 
-enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 };
+enum {
+	STATUS_CANNOT_RUN = 126,
+	STATUS_NOT_FOUND = 127,
+	STATUS_SIGNALLED = 128
+};
 
 int child_start(struct child *child, char *const *command, bool spare_stdout)
 {
@@ -42,7 +46,16 @@ bool child_reap(struct child *child)
 		return false;
 	child->pid = 0;
 	child->fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-	child->status = child->fatal_signal ? STATUS_SIGNALLED + child->fatal_signal :
-					      WEXITSTATUS(status);
+	child->status =
+		child->fatal_signal ? STATUS_SIGNALLED + child->fatal_signal : WEXITSTATUS(status);
 	return true;
+}
+
+void load_module(const char *name)
+{
+	char *command[] = { "modprobe", "-q", (char *)name, NULL };
+	pid_t pid;
+
+	if (!posix_spawnp(&pid, command[0], NULL, NULL, command, environ))
+		TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The COMMAND that a recording is made of. */
+/* Other programs: the COMMAND that a recording is made of, and modprobe. */
 #ifndef STMCTL_CHILD_H
 #define STMCTL_CHILD_H
 
@@ -17,5 +17,8 @@ int child_start(struct child *child, char *const *command, bool spare_stdout);
 void child_signal(const struct child *child, int number);
 /* Returns whether it has just ended. */
 bool child_reap(struct child *child);
+
+/* Silent, because whether it worked shows in what the module provides. */
+void load_module(const char *name);
 
 #endif

@@ -9,5 +9,6 @@ int command_stop(int argc, char **argv);
 int command_status(int argc, char **argv);
 int command_set(int argc, char **argv);
 int command_pipe(int argc, char **argv);
+int command_doctor(int argc, char **argv);
 
 #endif

@@ -25,15 +25,20 @@ int device_refresh(struct device *device)
 	if (!ioctl(device->fd, STM_TRACE_IOC_INFO, &device->info))
 		return 0;
 	if (errno == ENOTTY || errno == EINVAL)
-		return fail("%s is not a device of the stm_trace driver", device->path);
+		return fail("%s is not a device of the stm_trace driver (see stmctl doctor)",
+			    device->path);
 	return device_fail(device, "query");
 }
 
 int device_open(struct device *device)
 {
 	device->fd = open(device->path, O_RDWR | O_CLOEXEC | O_NOCTTY);
+	if (device->fd < 0 && errno == ENOENT &&
+	    path_exists("/sys/class/misc/%s", basename(device->path)))
+		return fail("the driver is bound, but there is no node %s (see stmctl doctor)",
+			    device->path);
 	if (device->fd < 0)
-		return fail("cannot open %s: %m", device->path);
+		return fail("cannot open %s: %m (see stmctl doctor)", device->path);
 	if (device_refresh(device))
 		return -1;
 	if (device->info.abi_version != STM_TRACE_ABI_VERSION)

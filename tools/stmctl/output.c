@@ -2,6 +2,7 @@
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +72,17 @@ int output_open(struct output *output, const char *path)
 	return 0;
 }
 
+/* So that the file's name survives a power loss too. Not every file system can. */
+static void sync_folder_of(const char *path)
+{
+	int folder = open(dirname(strdupa(path)), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (folder >= 0) {
+		fsync(folder);
+		close(folder);
+	}
+}
+
 int output_commit(struct output *output)
 {
 	if (output->path) {
@@ -83,6 +95,8 @@ int output_commit(struct output *output)
 			return fail("cannot move the earlier recording to %s.old: %m",
 				    output->path);
 	}
+	if (output->provisional)
+		sync_folder_of(output->provisional);
 	free(output->provisional);
 	output->provisional = NULL;
 	return 0;

@@ -40,7 +40,7 @@ static void record_until_end(struct recorder *recorder, struct child *child, str
 		event = recorder_wait(recorder, signals, 1);
 	while (event == RECORDER_READY && !handle_signals(child));
 
-	if (event == RECORDER_TRIGGERED)
+	if (event == RECORDER_TRIGGERED && !recorder->options.quiet)
 		say("triggered: saving the flight recording");
 	if (child->fatal_signal)
 		say("the command was ended by a signal: %s", strsignal(child->fatal_signal));
@@ -78,7 +78,7 @@ int command_record(int argc, char **argv)
 	signals.fd = signals_catch();
 	if (signals.fd < 0 || recorder_start(&recorder, command))
 		return EXIT_FAILURE;
-	if (!*command)
+	if (!*command && !recorder.options.quiet)
 		say("recording to %s; Ctrl-C stops", recorder.output.name);
 	if ((!*command || !child_start(&child, command, !strcmp(recorder.options.path, "-"))) &&
 	    !recorder_commit(&recorder))

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include <assert.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 #include "capture.h"
 #include "metadata.h"
 #include "selection.h"
-#include "source.h"
 
 #define LARGEST_BUFFER_SIZE (2 * GIB)
 
@@ -26,10 +27,15 @@ static const struct option_spec option_specs[] = {
 	  FIELD(path), 'o' },
 	{ "sink", "NAME", "the CoreSight sink (an ETR, or else an ETF)", option_text, FIELD(sink),
 	  0 },
-	{ "buffer-size", "BYTES", "of an ETR's buffer; k, M and G multiply", set_buffer_size,
-	  FIELD(buffer_size), 'b' },
+	{ "buffer-size", "BYTES", "of an ETR's buffer, or of the ring; k, M and G multiply",
+	  set_buffer_size, FIELD(buffer_size), 'b' },
 	{ "ring", NULL, "keep the newest trace; save it at a trigger, a signal or the end",
 	  option_flag, FIELD(ring), 0 },
+	{ "stream", NULL, "read the sink while tracing: any length, but lossy delivery",
+	  option_flag, FIELD(stream), 0 },
+	{ "no-stream", NULL, "keep to one buffer, even with -o - or with only an ETF", option_flag,
+	  FIELD(no_stream), 0 },
+	{ "quiet", NULL, "say only what goes wrong", option_flag, FIELD(quiet), 'q' },
 	{}
 };
 
@@ -69,11 +75,31 @@ static int choose_sink(struct recorder *recorder)
 	return 0;
 }
 
+static int choose_capture(struct recorder *recorder)
+{
+	const struct recorder_options *options = &recorder->options;
+	bool suits = !options->ring && (!strcmp(options->path, "-") ||
+					sinks_best_on_chip(&recorder->sinks)->kind == SINK_ETF);
+
+	if (options->stream && options->no_stream)
+		return fail("--stream and --no-stream contradict each other");
+	recorder->capture = &buffer_capture;
+	if (options->no_stream || !(options->stream || suits))
+		return 0;
+	if (stream_is_available())
+		recorder->capture = &stream_capture;
+	else if (options->stream)
+		return fail("--stream needs the " STREAM_MODULE " module, which would not load");
+	else
+		say("without the " STREAM_MODULE " module, one buffer is written at the end");
+	return 0;
+}
+
 int recorder_start_device(struct recorder *recorder, uint32_t flags)
 {
 	struct stm_trace_start *start = &recorder->options.start;
 
-	start->flags = STM_TRACE_START_HELD | STM_TRACE_START_READ_METADATA | flags;
+	start->flags |= STM_TRACE_START_HELD | STM_TRACE_START_READ_METADATA | flags;
 	/* A stream is never overwritten, so its metadata needs no bound. */
 	start->sink_size = recorder->capture_fd < 0 ? recorder->sink_size : 0;
 	return ioctl(recorder->device.fd, STM_TRACE_IOC_START, start);
@@ -86,7 +112,13 @@ int recorder_fail_start(struct recorder *recorder)
 	return errno == EBUSY ? device_fail_busy(device) : device_fail(device, "start");
 }
 
-static int write_descriptions(struct recorder *recorder, enum source_moment moment)
+int recorder_fail_stopped(struct recorder *recorder)
+{
+	return fail("tracing stopped early: %s was unbound, or disabled through sysfs",
+		    recorder->device.info.source);
+}
+
+int recorder_describe(struct recorder *recorder, enum source_moment moment)
 {
 	struct output *output = &recorder->output;
 
@@ -101,26 +133,36 @@ static int begin_file(struct recorder *recorder, char *const *command)
 {
 	struct output *output = &recorder->output;
 
-	if (device_refresh(&recorder->device) ||
-	    output_header(output, STM_TRACE_ENCODING_FRAMES, recorder->device.info.trace_id) ||
+	if (output_header(output, STM_TRACE_ENCODING_FRAMES, recorder->device.info.trace_id) ||
 	    metadata_write_info(output, &recorder->device, recorder->sink->name,
 				recorder->sink_size, command))
 		return -1;
-	return write_descriptions(recorder, SOURCE_STARTED);
+	return recorder_describe(recorder, SOURCE_STARTED);
+}
+
+static void warn_of_smaller_buffer(const struct recorder *recorder)
+{
+	const struct recorder_options *options = &recorder->options;
+	bool ring_in_memory = options->ring && options->stream;
+
+	if (recorder->sink_size < options->buffer_size && !ring_in_memory && !options->quiet)
+		say("%s can have a buffer of %s, not %s", recorder->sink->name,
+		    SIZE_TEXT(recorder->sink_size), SIZE_TEXT(options->buffer_size));
 }
 
 static int start(struct recorder *recorder, char *const *command)
 {
 	struct device *device = &recorder->device;
 
-	recorder->capture = &buffer_capture;
 	if (device_open(device) || device_check_startable(device) || choose_sink(recorder) ||
-	    output_open(&recorder->output, recorder->options.path) ||
+	    choose_capture(recorder) || output_open(&recorder->output, recorder->options.path) ||
 	    undo_open(&recorder->undo, device->info.source) ||
 	    sinks_select(&recorder->sinks, recorder->sink, &recorder->undo) ||
 	    recorder->capture->start(recorder) || sources_start(device))
 		return -1;
 	recorder->started = true;
+	warn_of_smaller_buffer(recorder);
+	scan_start(&recorder->scan, device->info.trace_id);
 	return begin_file(recorder, command);
 }
 
@@ -140,22 +182,34 @@ int recorder_commit(struct recorder *recorder)
 
 int recorder_put_trace(struct recorder *recorder, const void *frames, size_t size)
 {
+	if (output_chunk(&recorder->output, STM_TRACE_CHUNK_TRACE, frames, size))
+		return -1;
 	recorder->trace_bytes += size;
-	return output_chunk(&recorder->output, STM_TRACE_CHUNK_TRACE, frames, size);
+	scan_frames(&recorder->scan, frames, size);
+	return 0;
 }
 
 int recorder_put_gap(struct recorder *recorder, enum stm_trace_gap_cause cause, uint64_t bytes)
 {
 	struct stm_trace_gap gap = { .bytes = bytes, .cause = cause };
 
+	scan_gap(&recorder->scan);
+	if (cause != STM_TRACE_GAP_RING) {
+		recorder->gaps++;
+		recorder->dropped_bytes += bytes;
+	}
 	return output_chunk(&recorder->output, STM_TRACE_CHUNK_GAP, &gap, sizeof(gap));
 }
 
 enum recorder_event recorder_wait(struct recorder *recorder, struct pollfd *fds, size_t count)
 {
-	enum { DEVICE, CAPTURE, CALLER };
+	enum {
+		DEVICE,
+		CAPTURE,
+		CALLER
+	};
 	struct pollfd all[CALLER + RECORDER_MAX_POLLED] = {
-		[DEVICE] = { recorder->device.fd, recorder->options.ring ? POLLPRI : 0, 0 },
+		[DEVICE] = { recorder->options.ring ? recorder->device.fd : -1, POLLPRI, 0 },
 		[CAPTURE] = { recorder->capture_fd, POLLIN, 0 },
 	};
 
@@ -170,14 +224,9 @@ enum recorder_event recorder_wait(struct recorder *recorder, struct pollfd *fds,
 			say("cannot wait: %m");
 			break;
 		}
-		if (all[DEVICE].revents & POLLPRI)
+		if (all[DEVICE].revents)
 			return RECORDER_TRIGGERED;
-		if (all[DEVICE].revents) {
-			errno = ENODEV;
-			device_fail(&recorder->device, "go on recording");
-			break;
-		}
-		if (all[CAPTURE].revents && recorder->capture->collect(recorder, false))
+		if (all[CAPTURE].revents && recorder->capture->collect(recorder))
 			break;
 		if (ready > !!all[CAPTURE].revents) {
 			memcpy(fds, all + CALLER, count * sizeof(*fds));
@@ -190,46 +239,68 @@ enum recorder_event recorder_wait(struct recorder *recorder, struct pollfd *fds,
 
 static void report_losses(struct recorder *recorder)
 {
+	const char *sink = recorder->sink->name;
 	struct stm_trace_overflow overflow = {
-		.seen = STM_TRACE_SEEN_SINK,
-		.sink = recorder->wrapped,
+		.seen = STM_TRACE_SEEN_FIFO | STM_TRACE_SEEN_SINK,
+		.fifo = recorder->scan.overflows,
+		.sink = recorder->gaps,
 	};
 
-	ioctl(recorder->device.fd, STM_TRACE_IOC_OVERFLOW, &overflow);
+	if (ioctl(recorder->device.fd, STM_TRACE_IOC_OVERFLOW, &overflow) && errno != ENODEV)
+		device_fail(&recorder->device, "report the overflows to");
+	if (overflow.fifo)
+		say("events were lost: the STM's FIFO overflowed %" PRIu64 " time%s",
+		    recorder->scan.overflows, overflow.fifo == 1 ? "" : "s");
 	if (recorder->wrapped)
-		say("the %s buffer of %s wrapped, and the oldest events are lost; use a larger --buffer-size, --stream or --ring",
-		    SIZE_TEXT(recorder->sink_size), recorder->sink->name);
+		say("the %s buffer of %s wrapped, and the oldest events are lost; use %s--stream or --ring",
+		    SIZE_TEXT(recorder->sink_size), sink,
+		    recorder->sink->kind == SINK_ETR ? "a larger --buffer-size, " : "");
+	else if (recorder->gaps)
+		say("the recorder fell behind: %s of trace were lost in %" PRIu64 " gap%s",
+		    SIZE_TEXT(recorder->dropped_bytes), recorder->gaps,
+		    recorder->gaps == 1 ? "" : "s");
 }
 
 static int save(struct recorder *recorder)
 {
 	struct output *output = &recorder->output;
 	/* The trace is worth having even without all its names. */
-	int result = write_descriptions(recorder, SOURCE_STOPPED);
+	int result = recorder_describe(recorder, SOURCE_STOPPED);
 
-	if (recorder->capture->collect(recorder, true) ||
-	    output_chunk(output, STM_TRACE_CHUNK_END, NULL, 0) || output_sync(output))
+	if (recorder->capture->save(recorder))
 		result = -1;
-	else
+	if (!result && !recorder->failed)
+		output_chunk(output, STM_TRACE_CHUNK_END, NULL, 0);
+	if (!output_sync(output) && !recorder->options.quiet)
 		say("wrote %s of trace to %s", SIZE_TEXT(recorder->trace_bytes), output->name);
 	report_losses(recorder);
 	return result;
+}
+
+static int stop(struct recorder *recorder)
+{
+	struct device *device = &recorder->device;
+	struct stm_trace_info info = {};
+
+	sources_stop(device);
+	if (ioctl(device->fd, STM_TRACE_IOC_INFO, &info) || !info.recorder_pid)
+		return recorder->failed ? -1 : recorder_fail_stopped(recorder);
+	return ioctl(device->fd, STM_TRACE_IOC_STOP) ? device_fail(device, "stop") : 0;
 }
 
 int recorder_finish(struct recorder *recorder)
 {
 	struct device *device = &recorder->device;
 
-	if (recorder->started) {
-		sources_stop(device);
-		if (ioctl(device->fd, STM_TRACE_IOC_STOP) && errno != ENODEV)
-			recorder->failed = device_fail(device, "stop");
-	}
+	if (recorder->started && stop(recorder))
+		recorder->failed = true;
 	if (!recorder->committed || save(recorder))
 		recorder->failed = true;
 	if (output_close(&recorder->output))
 		recorder->failed = true;
 	device_close(device);
+	if (recorder->capture_fd >= 0)
+		close(recorder->capture_fd);
 	undo_revert(&recorder->undo);
 	undo_close(&recorder->undo);
 	return recorder->failed || recorder->wrapped ? -1 : 0;

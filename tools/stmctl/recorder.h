@@ -10,6 +10,8 @@
 #include <poll.h>
 #include "device.h"
 #include "output.h"
+#include "ring.h"
+#include "scan.h"
 #include "sinks.h"
 
 struct recorder_options {
@@ -17,6 +19,9 @@ struct recorder_options {
 	const char *sink;
 	uint64_t buffer_size; /* 0: choose */
 	bool ring;
+	bool stream;
+	bool no_stream;
+	bool quiet; /* say only what fails */
 	struct stm_trace_start start;
 };
 
@@ -31,7 +36,12 @@ struct recorder {
 	const struct capture *capture;
 	int capture_fd; /* readable when the capture has trace to collect, or -1 */
 	uint32_t metadata_position;
+	struct ring ring;
+	struct scan scan;
+	uint64_t next_sync_ms;
 	uint64_t trace_bytes;
+	uint64_t dropped_bytes; /* because the recorder was too slow */
+	uint64_t gaps; /* those, and a wrap */
 	bool started;
 	bool committed;
 	bool failed;

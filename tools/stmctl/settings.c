@@ -9,7 +9,14 @@
 #include "settings.h"
 #include "sinks.h"
 
-enum value_kind { MODE, HERTZ, BYTES, INDEX, BITS, EVENTS };
+enum value_kind {
+	MODE,
+	HERTZ,
+	BYTES,
+	INDEX,
+	BITS,
+	EVENTS
+};
 
 struct setting {
 	const char *key;
@@ -21,8 +28,10 @@ struct setting {
 };
 
 #define SETTING(key, bit, kind, field, help)                                              \
-	{ key, STM_TRACE_SET_##bit, kind, offsetof(struct stm_trace_config, field), \
-	  sizeof(((struct stm_trace_config *)0)->field), help }
+	{                                                                                 \
+		key, STM_TRACE_SET_##bit, kind, offsetof(struct stm_trace_config, field), \
+			sizeof(((struct stm_trace_config *)0)->field), help               \
+	}
 
 static const struct setting settings[] = {
 	SETTING("mode", MODE, MODE, mode, "whether a store waits for room, or may be dropped"),
@@ -40,10 +49,8 @@ static const struct setting settings[] = {
 		"trace between the points where decoding can begin"),
 	SETTING("timestamp-frequency", TIMESTAMP_HZ, HERTZ, timestamp_hz,
 		"announced in the stream; changes no clock"),
+	{},
 };
-
-#define for_each_setting(each) \
-	for (const struct setting *each = settings; each < settings + ARRAY_SIZE(settings); each++)
 
 static const char *const mode_names[] = {
 	[STM_TRACE_MODE_GUARANTEED] = "guaranteed",
@@ -94,7 +101,7 @@ static void print_bits(uint64_t bits)
 
 void settings_print(const struct stm_trace_config *config, uint32_t which)
 {
-	for_each_setting(setting) {
+	for (const struct setting *setting = settings; setting->key; setting++) {
 		uint64_t value = get_value(setting, config);
 
 		if (!(which & setting->bit))
@@ -201,7 +208,7 @@ static int parse_assignment(const struct device *device, const char *assignment,
 
 	if (!assignment[length])
 		return fail("'%s' is not KEY=VALUE (see stmctl set --help)", assignment);
-	for_each_setting(setting) {
+	for (const struct setting *setting = settings; setting->key; setting++) {
 		if (strncmp(assignment, setting->key, length) || setting->key[length])
 			continue;
 		if (!(device->info.settings & setting->bit))
@@ -216,7 +223,7 @@ static int parse_assignment(const struct device *device, const char *assignment,
 
 static int fail_refused(struct device *device, uint32_t refused)
 {
-	for_each_setting(setting) {
+	for (const struct setting *setting = settings; setting->key; setting++) {
 		if (!(refused & setting->bit))
 			continue;
 		if (errno == EOPNOTSUPP)
@@ -259,7 +266,7 @@ static void print_keys(void)
 	};
 
 	puts("\nSettings:");
-	for_each_setting(setting)
+	for (const struct setting *setting = settings; setting->key; setting++)
 		printf("  %s=%-*s %s\n", setting->key, 25 - (int)strlen(setting->key),
 		       forms[setting->kind], setting->help);
 	puts("\nk, M and G multiply HZ and BYTES. A LIST is like 0,4-7, or a mask like 0xf1, or none.\n"

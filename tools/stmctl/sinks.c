@@ -21,7 +21,7 @@ static enum sink_kind kind_of(const char *name)
 
 static const struct sink *look_up(const struct sinks *sinks, const char *name)
 {
-	for_each_sink(sink, sinks)
+	for (const struct sink *sink = sinks->sink; *sink->name; sink++)
 		if (!strcmp(sink->name, name))
 			return sink;
 	return NULL;
@@ -34,13 +34,14 @@ static void add_sinks_from(struct sinks *sinks, const char *name)
 	glob_t links = {};
 
 	if (path_exists(CORESIGHT_DEVICES "/%s/enable_sink", name) && !look_up(sinks, name) &&
-	    sinks->count < ARRAY_SIZE(sinks->sink)) {
+	    sinks->count < MAX_SINKS) {
 		struct sink *sink = &sinks->sink[sinks->count++];
 
 		snprintf(sink->name, sizeof(sink->name), "%s", name);
 		sink->kind = kind_of(name);
 	}
-	glob(pattern, 0, NULL, &links);
+	if (glob(pattern, 0, NULL, &links))
+		snprintf(sinks->dead_end, sizeof(sinks->dead_end), "%s", name);
 	for (size_t i = 0; i < links.gl_pathc; i++)
 		if (realpath(links.gl_pathv[i], target))
 			add_sinks_from(sinks, basename(target));
@@ -50,29 +51,35 @@ static void add_sinks_from(struct sinks *sinks, const char *name)
 
 void sinks_find(struct sinks *sinks, const char *source)
 {
-	sinks->count = 0;
+	memset(sinks, 0, sizeof(*sinks));
 	if (*source)
 		add_sinks_from(sinks, source);
 }
 
+struct sink_names sinks_names(const struct sinks *sinks)
+{
+	struct sink_names names = { " none" };
+	char *end = names.text;
+
+	for (const struct sink *sink = sinks->sink; *sink->name; sink++)
+		end = stpcpy(stpcpy(end, " "), sink->name);
+	return names;
+}
+
 const struct sink *sinks_named(const struct sinks *sinks, const char *name)
 {
-	const struct sink *found = look_up(sinks, name);
-	char names[sizeof(sinks->sink)] = "";
+	const struct sink *sink = look_up(sinks, name);
 
-	if (found)
-		return found;
-	for_each_sink(sink, sinks)
-		sprintf(strchr(names, '\0'), " %.*s", (int)sizeof(sink->name), sink->name);
-	say("the STM reaches no sink '%s'; it reaches%s", name, *names ? names : " none");
-	return NULL;
+	if (!sink)
+		say("the STM reaches no sink '%s'; it reaches%s", name, sinks_names(sinks).text);
+	return sink;
 }
 
 const struct sink *sinks_best_on_chip(const struct sinks *sinks)
 {
 	const struct sink *best = NULL;
 
-	for_each_sink(sink, sinks)
+	for (const struct sink *sink = sinks->sink; *sink->name; sink++)
 		if (sink->kind > (best ? best->kind : SINK_PADS))
 			best = sink;
 	return best;
@@ -80,7 +87,7 @@ const struct sink *sinks_best_on_chip(const struct sinks *sinks)
 
 const struct sink *sinks_pads(const struct sinks *sinks)
 {
-	for_each_sink(sink, sinks)
+	for (const struct sink *sink = sinks->sink; *sink->name; sink++)
 		if (sink->kind == SINK_PADS)
 			return sink;
 	return NULL;
@@ -88,7 +95,7 @@ const struct sink *sinks_pads(const struct sinks *sinks)
 
 const struct sink *sinks_enabled(const struct sinks *sinks)
 {
-	for_each_sink(sink, sinks)
+	for (const struct sink *sink = sinks->sink; *sink->name; sink++)
 		if (sink_is_enabled(sink))
 			return sink;
 	return NULL;
@@ -115,7 +122,7 @@ static int set_attribute(const struct sink *sink, const char *attribute, uint64_
 
 int sinks_select(const struct sinks *sinks, const struct sink *chosen, struct undo *undo)
 {
-	for_each_sink(sink, sinks)
+	for (const struct sink *sink = sinks->sink; *sink->name; sink++)
 		if (set_attribute(sink, "enable_sink", sink == chosen, undo))
 			return -1;
 	return 0;

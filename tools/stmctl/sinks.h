@@ -9,8 +9,15 @@
 
 #define CORESIGHT_DEVICES "/sys/bus/coresight/devices"
 
+#define MAX_SINKS 32
+
 /* From worst to best for a recording. */
-enum sink_kind { SINK_PADS, SINK_ETB, SINK_ETF, SINK_ETR };
+enum sink_kind {
+	SINK_PADS,
+	SINK_ETB,
+	SINK_ETF,
+	SINK_ETR
+};
 
 struct sink {
 	char name[STM_TRACE_NAME_SIZE];
@@ -19,14 +26,19 @@ struct sink {
 
 /* In the order in which Linux looks for an enabled one. */
 struct sinks {
-	struct sink sink[32];
+	struct sink sink[MAX_SINKS + 1]; /* ends with a nameless one */
 	unsigned int count;
+	char dead_end[STM_TRACE_NAME_SIZE]; /* the last device met that leads nowhere */
 };
 
-#define for_each_sink(each, sinks) \
-	for (const struct sink *each = (sinks)->sink; each < (sinks)->sink + (sinks)->count; each++)
-
 void sinks_find(struct sinks *sinks, const char *source);
+
+/* Each name after a space, or " none". */
+struct sink_names {
+	char text[MAX_SINKS * STM_TRACE_NAME_SIZE + 1];
+};
+
+struct sink_names sinks_names(const struct sinks *sinks);
 
 /* These return NULL if there is none; only sinks_named() says so. */
 const struct sink *sinks_named(const struct sinks *sinks, const char *name);

@@ -1,31 +1,66 @@
 // SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include "child.h"
 #include "source.h"
 
-static const struct source *const sources[] = {
-	/* One row a source, in the order of starting. */
-	NULL,
-};
+/* The linker makes the table that ADD_SOURCE() fills, and leaves it out if it is empty. */
+extern const struct source *const first_source[] __asm__("__start_stmctl_sources")
+	__attribute__((weak));
+extern const struct source *const end_of_sources[] __asm__("__stop_stmctl_sources")
+	__attribute__((weak));
 
-#define for_each_source(each) for (const struct source *const *each = sources; *each; each++)
+int source_command(struct device *device, const char *name, uint32_t command, void *data,
+		   size_t size)
+{
+	struct stm_trace_source_command request = {
+		.data = (uintptr_t)data,
+		.size = size,
+		.command = command,
+	};
+	char module[2 * STM_TRACE_NAME_SIZE];
+	int failed;
+
+	snprintf(request.name, sizeof(request.name), "%s", name);
+	snprintf(module, sizeof(module), "stm_trace_%s", request.name);
+	failed = ioctl(device->fd, STM_TRACE_IOC_SOURCE, &request);
+	if (failed && errno == ENOPKG) {
+		load_module(module);
+		failed = ioctl(device->fd, STM_TRACE_IOC_SOURCE, &request);
+	}
+	if (!failed)
+		return 0;
+	if (*request.message)
+		return fail("%s: %.*s", name, (int)sizeof(request.message), request.message);
+	if (errno == ENOPKG)
+		return fail("the %s source needs the %s module, which would not load", name,
+			    module);
+	return fail("%s: %m", name);
+}
 
 void sources_add_options(struct command_line *line)
 {
-	for_each_source(source)
-		options_add(line, (*source)->options, (*source)->state);
+	for (const struct source *const *row = first_source; row < end_of_sources; row++)
+		if ((*row)->options)
+			options_add(line, (*row)->options, (*row)->state);
 }
 
-static void stop_first(struct device *device, size_t count)
+static void stop_before(struct device *device, const struct source *const *row)
 {
-	while (count--)
-		if (sources[count]->wanted() && sources[count]->stop)
-			sources[count]->stop(device);
+	while (row > first_source) {
+		const struct source *source = *--row;
+
+		if (source->stop && source->wanted())
+			source->stop(device);
+	}
 }
 
 int sources_start(struct device *device)
 {
-	for_each_source(source) {
-		if ((*source)->wanted() && (*source)->start(device)) {
-			stop_first(device, source - sources);
+	for (const struct source *const *row = first_source; row < end_of_sources; row++) {
+		if ((*row)->start && (*row)->wanted() && (*row)->start(device)) {
+			stop_before(device, row);
 			return -1;
 		}
 	}
@@ -34,14 +69,14 @@ int sources_start(struct device *device)
 
 void sources_stop(struct device *device)
 {
-	stop_first(device, ARRAY_SIZE(sources) - 1);
+	stop_before(device, end_of_sources);
 }
 
 int sources_write_chunks(struct device *device, struct output *output, enum source_moment moment)
 {
-	for_each_source(source)
-		if ((*source)->wanted() && (*source)->write_chunks &&
-		    (*source)->write_chunks(device, output, moment))
+	for (const struct source *const *row = first_source; row < end_of_sources; row++)
+		if ((*row)->write_chunks && (*row)->wanted() &&
+		    (*row)->write_chunks(device, output, moment))
 			return -1;
 	return 0;
 }

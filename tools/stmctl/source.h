@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Kernel sources, as "record" and "start" see them. To add one, define a
- * struct source in a new file under sources/, and list it in source.c.
+ * struct source in a new file under sources/, and give it to ADD_SOURCE().
+ * Sources start in the order of their files' names, and stop in reverse.
  */
 #ifndef STMCTL_SOURCE_H
 #define STMCTL_SOURCE_H
@@ -15,7 +16,7 @@ enum source_moment {
 	SOURCE_STOPPED, /* once, before the rest of the trace; a buffer's is all still to come */
 };
 
-/* Only @options, @wanted and @start are required. */
+/* Only @wanted is required. */
 struct source {
 	const struct option_spec *options;
 	void *state; /* the object of @options */
@@ -32,6 +33,17 @@ struct source {
 	int (*write_chunks)(struct device *device, struct output *output,
 			    enum source_moment moment);
 };
+
+#define ADD_SOURCE(name)                             \
+	static const struct source *const name##_row \
+		__attribute__((section("stmctl_sources"), used)) = &name
+
+/*
+ * Sends @command to the kernel source @name. If that is not loaded, it loads the
+ * module stm_trace_@name first. A failure is told in the source's own words.
+ */
+int source_command(struct device *device, const char *name, uint32_t command, void *data,
+		   size_t size);
 
 void sources_add_options(struct command_line *line);
 /* Starts all that are wanted, or none. */

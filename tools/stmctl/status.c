@@ -23,7 +23,7 @@ static void print_route(const struct stm_trace_info *info)
 
 	printf("source=%s\ntrace-id=%u\n", info->source, info->trace_id);
 	sinks_find(&sinks, info->source);
-	for_each_sink(sink, &sinks)
+	for (const struct sink *sink = sinks.sink; *sink->name; sink++)
 		printf("sink=%s (%s%s)\n", sink->name,
 		       sink->kind == SINK_PADS ? "pads" : SIZE_TEXT(sink_size(sink)),
 		       sink_is_enabled(sink) ? ", enabled" : "");
