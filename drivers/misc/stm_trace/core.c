@@ -178,6 +178,7 @@ static void stm_trace_destroy_all(void)
 
 	cpuhp_remove_state_nocalls(stm_trace_hotplug_state);
 	stm_trace_kernel_sites_exit();
+	stm_trace_log_exit();
 	stm_trace_debugfs_exit();
 	for (i = 0; i < STM_TRACE_MAX_DEVICES && stm_trace_devices[i]; i++)
 		stm_trace_destroy(stm_trace_devices[i]);
@@ -193,6 +194,7 @@ static int __init stm_trace_init(void)
 	if (stm_trace_hotplug_state < 0)
 		return stm_trace_hotplug_state;
 	stm_trace_debugfs_init();
+	stm_trace_log_init();
 
 	error = stm_trace_kernel_sites_init();
 	if (!error)

@@ -203,6 +203,11 @@ void stm_trace_dictionary_drop(struct stm_trace_client *client);
 void stm_trace_dictionary_begin(struct stm_trace_device *stm);
 void stm_trace_dictionary_end(struct stm_trace_device *stm);
 
+/* kernel_log.c */
+void stm_trace_log_init(void);
+void stm_trace_log_exit(void);
+void stm_trace_log_begin(void);
+
 /* kernel_sites.c */
 #define STM_TRACE_KERNEL_SITES 0x20000 /* IDs below this are the kernel's */
 int stm_trace_kernel_sites_init(void);

@@ -64,8 +64,10 @@ static void stm_trace_begin_recording(struct stm_trace_device *stm,
 	WRITE_ONCE(stm->triggered, false);
 	stm_trace_journal_clear(&stm->journal);
 	stm_trace_overflow_begin(stm);
-	if (!stm->index)
+	if (!stm->index) {
 		stm_trace_writers_prepare(stm);
+		stm_trace_log_begin();
+	}
 	stm_trace_go_live(stm, STM_TRACE_PHASE_START);
 }
 

@@ -113,6 +113,14 @@ void stm_trace_source_loss(const char *name, u64 count)
 }
 EXPORT_SYMBOL_GPL(stm_trace_source_loss);
 
+struct coresight_device *stm_trace_coresight_source(void)
+{
+	struct stm_trace_device *stm = stm_trace_device(0);
+
+	return stm ? READ_ONCE(stm->coresight) : NULL;
+}
+EXPORT_SYMBOL_GPL(stm_trace_coresight_source);
+
 bool stm_trace_is_forced_lossy(struct coresight_device *source)
 {
 	struct stm_trace_device *stm;

@@ -45,38 +45,17 @@ static __always_inline const struct stm_trace_port *stm_trace_enter_on(
 	return READ_ONCE((channel ?: &raw_cpu_ptr(stm->cpus)->channel)->port);
 }
 
-static noinline void stm_trace_name_thread(const struct stm_trace_cpu *cpu)
+noinline void stm_trace_send_name(struct stm_trace_cpu *cpu, const struct task_struct *task)
 {
-	struct stm_trace_thread thread = { .pid = current->tgid, .tid = current->pid };
+	struct stm_trace_thread thread = { .pid = task->tgid, .tid = task->pid };
 
-	memcpy(thread.comm, current->comm, sizeof(thread.comm));
+	*stm_trace_named(cpu, task) = stm_trace_name_key(task);
+	memcpy(thread.comm, task->comm, sizeof(thread.comm));
 	stm_trace_put_record(READ_ONCE(cpu->channel.port),
 			     STM_TRACE_TRAILER(STM_TRACE_THREAD, sizeof(thread)), &thread,
 			     sizeof(thread));
 }
-
-static __always_inline u32 stm_trace_current_context(void)
-{
-	if (likely(in_task() && current->pid))
-		return current->pid;
-	return STM_TRACE_CPU_CONTEXT(interrupt_context_level(), raw_smp_processor_id());
-}
-
-/* The name is part of the key, so that exec() and renaming show. */
-static __always_inline unsigned long stm_trace_name_key(void)
-{
-	unsigned long key = current->pid;
-	unsigned int i;
-
-	for (i = 0; i < TASK_COMM_LEN; i += sizeof(long))
-		key += stm_trace_load(current->comm + i, sizeof(long)) << i / sizeof(long);
-	return key;
-}
-
-static __always_inline unsigned long *stm_trace_named(struct stm_trace_cpu *cpu)
-{
-	return &cpu->named[current->pid % ARRAY_SIZE(cpu->named)];
-}
+EXPORT_SYMBOL_GPL(stm_trace_send_name);
 
 /* With preemption off. Names the thread, unless this CPU has done so lately. */
 static __always_inline u32 stm_trace_context_on(struct stm_trace_device *stm)
@@ -84,11 +63,8 @@ static __always_inline u32 stm_trace_context_on(struct stm_trace_device *stm)
 	struct stm_trace_cpu *cpu = raw_cpu_ptr(stm->cpus);
 	u32 context = stm_trace_current_context();
 
-	if (!(context & STM_TRACE_CONTEXT_CPU_BIT) &&
-	    unlikely(*stm_trace_named(cpu) != stm_trace_name_key())) {
-		*stm_trace_named(cpu) = stm_trace_name_key();
-		stm_trace_name_thread(cpu);
-	}
+	if (!(context & STM_TRACE_CONTEXT_CPU_BIT))
+		stm_trace_name_task(cpu, current);
 	return context;
 }
 
@@ -298,7 +274,7 @@ static __always_inline bool stm_trace_put_thread_slice(u32 trailer)
 {
 	struct stm_trace_cpu *cpu = raw_cpu_ptr(&stm_trace_cpus);
 
-	if (unlikely(!in_task() || *stm_trace_named(cpu) != stm_trace_name_key()))
+	if (unlikely(!in_task() || *stm_trace_named(cpu, current) != stm_trace_name_key(current)))
 		return false;
 	stm_trace_put_last(READ_ONCE(cpu->channel.port), current->pid, trailer,
 			   stm_trace_is_wide());

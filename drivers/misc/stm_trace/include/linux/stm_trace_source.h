@@ -4,6 +4,7 @@
 #define _LINUX_STM_TRACE_SOURCE_H
 
 #include <linux/list.h>
+#include <linux/sched.h>
 #include <linux/stm_trace.h>
 
 struct coresight_device;
@@ -46,6 +47,41 @@ void stm_trace_write_record(struct stm_trace_channel *channel, u32 type, const v
 /* With preemption off: the caller's context word, whose thread this names in the stream. */
 u32 stm_trace_context(void);
 
+/* The same word, without the naming. */
+static __always_inline u32 stm_trace_current_context(void)
+{
+	if (likely(in_task() && current->pid))
+		return current->pid;
+	return STM_TRACE_CPU_CONTEXT(interrupt_context_level(), raw_smp_processor_id());
+}
+
+/* The name is part of the key, so that exec() and renaming show. */
+static __always_inline unsigned long stm_trace_name_key(const struct task_struct *task)
+{
+	unsigned long key = task->pid;
+	unsigned int i;
+
+	for (i = 0; i < TASK_COMM_LEN; i += sizeof(long))
+		key += stm_trace_load(task->comm + i, sizeof(long)) << i / sizeof(long);
+	return key;
+}
+
+static __always_inline unsigned long *stm_trace_named(struct stm_trace_cpu *cpu,
+						      const struct task_struct *task)
+{
+	return &cpu->named[task->pid % ARRAY_SIZE(cpu->named)];
+}
+
+void stm_trace_send_name(struct stm_trace_cpu *cpu, const struct task_struct *task);
+
+/* With preemption off. Names @task, which is not idle, unless this CPU has done so lately. */
+static __always_inline void stm_trace_name_task(struct stm_trace_cpu *cpu,
+						const struct task_struct *task)
+{
+	if (unlikely(*stm_trace_named(cpu, task) != stm_trace_name_key(task)))
+		stm_trace_send_name(cpu, task);
+}
+
 /* Whether an 8-byte store is one packet. */
 static __always_inline bool stm_trace_is_wide(void)
 {
@@ -63,6 +99,14 @@ void stm_trace_source_loss(const char *name, u64 count);
 
 /* After a panic, with the other CPUs stopped: sends all metadata and flushes. Takes no lock. */
 void stm_trace_panic_flush(void);
+
+/* Any context. Sends the kernel's messages that are not yet in the stream. */
+void stm_trace_log_send(void);
+/* Makes the next send begin with the oldest message that the kernel still has. */
+void stm_trace_log_rewind(void);
+
+/* The first STM's CoreSight source, or NULL. */
+struct coresight_device *stm_trace_coresight_source(void);
 
 /* Whether @source is an STM of ours on which no store can stall. */
 bool stm_trace_is_forced_lossy(struct coresight_device *source);
