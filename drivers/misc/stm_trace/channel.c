@@ -7,7 +7,7 @@
 /* Where stores go while nothing is recording. */
 static u64 stm_trace_void;
 #define STM_TRACE_VOID ((void __force __iomem *)&stm_trace_void)
-static const struct stm_trace_port stm_trace_void_port = { STM_TRACE_VOID, STM_TRACE_VOID,
+const struct stm_trace_port stm_trace_void_port = { STM_TRACE_VOID, STM_TRACE_VOID,
 							   STM_TRACE_VOID, STM_TRACE_VOID };
 
 /* Offsets from the start of a channel. */

@@ -164,6 +164,7 @@ int stm_trace_read_config(struct stm_trace_device *stm, struct stm_trace_config 
 int stm_trace_configure(struct stm_trace_device *stm, struct stm_trace_config *config);
 
 /* channel.c */
+extern const struct stm_trace_port stm_trace_void_port;
 void stm_trace_port_offsets(const struct stm_trace_device *stm, const struct stm_trace_hw *hw,
 			    unsigned int flags, struct stm_trace_slot *offsets);
 void stm_trace_port_at(const struct stm_trace_hw *hw, unsigned int channel, unsigned int flags,

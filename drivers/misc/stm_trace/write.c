@@ -48,11 +48,14 @@ static __always_inline const struct stm_trace_port *stm_trace_enter_on(
 noinline void stm_trace_send_name(struct stm_trace_cpu *cpu, const struct task_struct *task)
 {
 	struct stm_trace_thread thread = { .pid = task->tgid, .tid = task->pid };
+	const struct stm_trace_port *port = READ_ONCE(cpu->channel.port);
 
+	/* Just before a start: the name would go nowhere, and count as sent. */
+	if (port == &stm_trace_void_port)
+		return;
 	*stm_trace_named(cpu, task) = stm_trace_name_key(task);
 	memcpy(thread.comm, task->comm, sizeof(thread.comm));
-	stm_trace_put_record(READ_ONCE(cpu->channel.port),
-			     STM_TRACE_TRAILER(STM_TRACE_THREAD, sizeof(thread)), &thread,
+	stm_trace_put_record(port, STM_TRACE_TRAILER(STM_TRACE_THREAD, sizeof(thread)), &thread,
 			     sizeof(thread));
 }
 EXPORT_SYMBOL_GPL(stm_trace_send_name);

@@ -63,6 +63,27 @@ build_kernel() {
 		"$(kernel_image "$arch")" modules
 }
 
+# link_tree SOURCE COPY: hard links, which add-to-kernel replaces and never edits.
+link_tree() {
+	rm -rf "$2"
+	cp -al "$1" "$2"
+}
+
+# need_builtin_kernel ARCH SOURCE FRAGMENT...: one with this checkout's driver in its tree.
+need_builtin_kernel() {
+	local arch=$1 source=$2 tree=$KERNEL-tree
+	shift 2
+	once "$source" unpack_linux "$source"
+	once "$tree" link_tree "$source" "$tree"
+	(
+		flock 9
+		"$CHECKOUT/tools/add-to-kernel" "$tree"
+		when_changed "$KERNEL.inputs" \
+			"$(cd "$CHECKOUT" && find drivers uapi -type f -printf '%p %s %T@\n')" \
+			build_kernel "$arch" "$tree" "$KERNEL" "$@"
+	) 9>"$KERNEL.lock" >&2 </dev/null
+}
+
 # need_kernel ARCH [VARIANT]: sets KERNEL to its build folder.
 need_kernel() {
 	local arch=$1 variant=${2:-} source
@@ -75,5 +96,9 @@ need_kernel() {
 	[ -f $LINUX_TARBALL ] || need_packages "${KERNEL_PACKAGES[@]}"
 	source=$CACHE/linux-source-$(stat -c %s $LINUX_TARBALL)
 	KERNEL=$CACHE/linux-$arch-$(key <(echo "${source##*/}" && requested_options "${fragments[@]}"))
-	once "$KERNEL" build_kernel "$arch" "$source" "$KERNEL" "${fragments[@]}"
+	if grep -qx CONFIG_STM_TRACE=y "${fragments[@]}"; then
+		need_builtin_kernel "$arch" "$source" "${fragments[@]}"
+	else
+		once "$KERNEL" build_kernel "$arch" "$source" "$KERNEL" "${fragments[@]}"
+	fi
 }

@@ -35,6 +35,9 @@ build_modules() {
 	find_sources -exec ln -sfT "$CHECKOUT/{}" "$MODULES/{}" \;
 	folders=$(find_sources \( -name Kbuild -o -path drivers/misc/stm_trace/Makefile \) \
 		! -path 'drivers/misc/stm_trace/*/*' -printf 'obj-m += %h/\n' | sort -u)
+	if grep -qx CONFIG_STM_TRACE=y "$KERNEL/.config"; then
+		folders=$(grep -v drivers/ <<<"$folders")
+	fi
 	rm -f "$MODULES/modules.order"
 	[ -n "$folders" ] || return 0
 	echo "$folders" >"$MODULES/Kbuild"
