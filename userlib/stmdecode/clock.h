@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Turns timestamps into nanoseconds, from pairs of both. Pairs are ordered by position, which
+ * counts packets, because the counter may wrap, stand still or jump.
+ */
+#ifndef STMDECODE_CLOCK_H
+#define STMDECODE_CLOCK_H
+
+#include "map.h"
+
+struct clock_pair {
+	uint64_t position;
+	uint64_t ticks;
+	uint64_t ns;
+	uint32_t error_ns;
+	bool boundary; /* no pair, but a place across which ticks say nothing */
+};
+
+struct clock {
+	struct buffer pairs;
+	double last_rate;
+};
+
+/* How to convert the timestamps of a run of packets. */
+struct clock_span {
+	uint64_t until; /* the position where it ends */
+	enum {
+		CLOCK_UNKNOWN,
+		CLOCK_FORWARD,
+		CLOCK_BACKWARD
+	} direction; /* from the anchor */
+	bool approximate;
+	uint64_t ticks, ns; /* the anchor */
+	uint64_t latest_ns; /* the next pair's, or UINT64_MAX */
+	double rate; /* ns a tick */
+	double drift; /* the rate's relative error, where it extrapolates */
+};
+
+/* Ignores a position that it already has. Returns false when out of memory. */
+bool clock_add(struct clock *clock, const struct clock_pair *pair);
+size_t clock_pair_count(const struct clock *clock);
+uint64_t clock_last_position(const struct clock *clock);
+
+/* With @ticks_count false, a packet's time is that of the pair before it. */
+struct clock_span clock_span_at(struct clock *clock, uint64_t position, bool ticks_count);
+
+/* No span before @position will be asked for. */
+void clock_forget(struct clock *clock, uint64_t position);
+void clock_clear(struct clock *clock);
+
+/* The counter's width is not announced; one that wraps shows it by its highest bit. */
+static inline int64_t ticks_between(uint64_t earlier, uint64_t later)
+{
+	uint64_t wrapped;
+
+	if (likely(later >= earlier))
+		return later - earlier;
+	wrapped = (later - earlier) & ~0ULL >> __builtin_clzll(earlier);
+	return wrapped < earlier - later ? wrapped : later - earlier;
+}
+
+static inline uint64_t clock_convert(const struct clock_span *span, uint64_t ticks)
+{
+	bool forward = span->direction == CLOCK_FORWARD;
+	int64_t elapsed =
+		forward ? ticks_between(span->ticks, ticks) : ticks_between(ticks, span->ticks);
+	double scaled = MAX(elapsed, 0) * span->rate + 0.5;
+	uint64_t ns = (int64_t)MIN(scaled, 0x1p62);
+
+	return forward ? MIN(span->ns + ns, span->latest_ns) : span->ns - MIN(ns, span->ns);
+}
+
+#endif

@@ -1,0 +1,6 @@
+// SPDX-License-Identifier: MIT
+#include "sources.h"
+
+const struct source *const source_table[] = {
+	NULL,
+};
