@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: MIT
+#include "tables.h"
+#include "stmview.h"
+
+#include <stdlib.h>
+
+/* What malloc() and a place in a map add to an entry. */
+#define ENTRY_OVERHEAD 48
+
+void *table_allocate(size_t size)
+{
+	static size_t total;
+
+	total += size + ENTRY_OVERHEAD;
+	if (total > TABLES_MIB << 20)
+		fatal("the capture's writers and names need more than %d MiB; narrow it with a filter",
+		      TABLES_MIB);
+	return must(calloc(1, size));
+}
+
+void *table_add(struct map *table, uint64_t key, size_t size)
+{
+	void *entry = table_allocate(size);
+
+	must_succeed(map_put(table, key, entry));
+	return entry;
+}
+
+void *table_sorted(const struct map *table, int (*compare)(const void *a, const void *b))
+{
+	void **entries = must(calloc(table->count + 1, sizeof(*entries)));
+
+	for (size_t i = 0, at = 0; i < table->count; i++)
+		entries[i] = map_next(table, &at);
+	qsort(entries, table->count, sizeof(*entries), compare);
+	return entries;
+}
+
+int by_leading_count(const void *a, const void *b)
+{
+	uint64_t first = **(const uint64_t *const *)a, second = **(const uint64_t *const *)b;
+
+	return (first < second) - (first > second);
+}
+
+const struct name *name_of(const char *text)
+{
+	static struct map names;
+	uint64_t hash = 0xcbf29ce484222325;
+	struct name *name;
+
+	for (const char *at = text; *at; at++)
+		hash = (hash ^ (uint8_t)*at) * 0x100000001b3; /* FNV-1a */
+	for (; (name = map_get(&names, hash)); hash++)
+		if (!strcmp(name->text, text))
+			return name;
+	name = table_add(&names, hash, sizeof(*name) + strlen(text) + 1);
+	name->id = names.count;
+	memcpy(name->text, text, strlen(text));
+	return name;
+}
+
+const struct name *name_of_event(const struct stmdecode_event *event)
+{
+	static const struct name *of_types[STMDECODE_EVENT_TYPES];
+	static struct map of_sites;
+	const struct name **name = &of_types[event->type];
+
+	if (event->site)
+		name = table_entry(&of_sites, event->site->id, sizeof(*name));
+	else if (event->name)
+		return name_of(event->name);
+	if (!*name)
+		*name = name_of(event->site ? event->site->name :
+					      stmdecode_event_name(event->type));
+	return *name;
+}
+
+void open_slices_push(struct open_slices *open, const struct stmdecode_event *begin, void *node)
+{
+	if (open->count == open->capacity) {
+		struct open_slice_entry *old = open->entries;
+
+		open->capacity = 2 * open->capacity + 4;
+		open->entries = table_allocate(open->capacity * sizeof(*old));
+		if (old)
+			memcpy(open->entries, old, open->count * sizeof(*old));
+		free(old);
+	}
+	open->entries[open->count++] = (struct open_slice_entry){ begin->depth, node, 0 };
+}
