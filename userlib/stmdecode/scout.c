@@ -94,8 +94,8 @@ static void erase(const struct walk *w)
 	if (w->nested || w->at < w->d->queue.packets + w->d->queue.released)
 		return;
 	for (struct stmdecode_packet *packet = w->at; packet <= w->trailer; packet++)
-		if (packet->size && packet->master == w->at->master &&
-		    packet->channel == w->at->channel)
+		if (packet->size && packet->master == w->trailer->master &&
+		    packet->channel == w->trailer->channel)
 			*packet = (struct stmdecode_packet){ .type = STMDECODE_NULL,
 							     .timestamp = packet->timestamp };
 }
