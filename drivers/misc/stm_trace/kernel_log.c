@@ -12,7 +12,11 @@
 
 #include "device.h"
 
-enum { STM_TRACE_LOG_BUSY, STM_TRACE_LOG_MORE, STM_TRACE_LOG_REWIND };
+enum {
+	STM_TRACE_LOG_BUSY,
+	STM_TRACE_LOG_MORE,
+	STM_TRACE_LOG_REWIND
+};
 
 static unsigned long stm_trace_log_state;
 
@@ -55,7 +59,8 @@ void stm_trace_log_send(void)
 	set_bit(STM_TRACE_LOG_MORE, state);
 	/* Either the owner sees the request, or this sees that the owner has left. */
 	smp_mb__after_atomic();
-	while (test_bit(STM_TRACE_LOG_MORE, state) && !test_and_set_bit(STM_TRACE_LOG_BUSY, state)) {
+	while (test_bit(STM_TRACE_LOG_MORE, state) &&
+	       !test_and_set_bit(STM_TRACE_LOG_BUSY, state)) {
 		while (test_and_clear_bit(STM_TRACE_LOG_MORE, state))
 			stm_trace_log_copy();
 		clear_bit_unlock(STM_TRACE_LOG_BUSY, state);
