@@ -24,6 +24,7 @@ enum stmdecode_event_type {
 	STMDECODE_TRIGGER,
 	STMDECODE_LONE_FLAG,
 	STMDECODE_HW_EVENT,
+	STMDECODE_MMIO,
 	STMDECODE_EVENT_TYPES
 };
 
@@ -83,6 +84,28 @@ struct stmdecode_loss {
 	size_t writer_count;
 };
 
+enum stmdecode_mmio_access {
+	STMDECODE_MMIO_READ,
+	STMDECODE_MMIO_WRITE,
+	STMDECODE_MMIO_UNKNOWN, /* an instruction that ran untraced, as all do until RESUME */
+	STMDECODE_MMIO_MAP,
+	STMDECODE_MMIO_UNMAP,
+	STMDECODE_MMIO_RESUME,
+};
+
+/* The event's name is the device's, if that is known, and its fields repeat most of this. */
+struct stmdecode_mmio {
+	enum stmdecode_mmio_access access;
+	uint32_t mapping; /* tells apart those that exist at one time */
+	uint32_t opcode; /* of an UNKNOWN */
+	uint64_t address; /* physical */
+	uint64_t offset; /* in the named device's range */
+	uint64_t size; /* of the access or the mapping */
+	uint64_t virtual_address; /* of a mapping */
+	uint64_t pc; /* 0: not known */
+	const char *function; /* or NULL */
+};
+
 #define STMDECODE_HAS_TIME 0x01
 #define STMDECODE_APPROXIMATE 0x02 /* of the time */
 #define STMDECODE_HAS_TICKS 0x04 /* a timestamp, but no rate to turn it into a time */
@@ -114,6 +137,7 @@ struct stmdecode_event {
 	uint32_t field_count;
 	const struct stmdecode_field *fields;
 	const struct stmdecode_loss *loss;
+	const struct stmdecode_mmio *mmio;
 };
 
 #endif /* STMDECODE_EVENT_H */
