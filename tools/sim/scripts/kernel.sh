@@ -63,18 +63,22 @@ build_kernel() {
 		"$(kernel_image "$arch")" modules
 }
 
-# link_tree SOURCE COPY: hard links, which add-to-kernel replaces and never edits.
-link_tree() {
-	rm -rf "$2"
-	cp -al "$1" "$2"
+# branch_kernel SOURCE BUILT TREE OUTPUT: a copy of a built kernel that builds on from another
+# tree. That is of hard links, which add-to-kernel replaces and never edits.
+branch_kernel() {
+	rm -rf "$3" "$4"
+	cp -al "$1" "$3"
+	cp -a "$2" "$4"
+	find "$4" -name '.*.cmd' -exec sed -i "s|$1|$3|g" {} +
 }
 
 # need_builtin_kernel ARCH SOURCE FRAGMENT...: one with this checkout's driver in its tree.
 need_builtin_kernel() {
-	local arch=$1 source=$2 tree=$KERNEL-tree
+	local arch=$1 source=$2 output=$KERNEL tree=$KERNEL-tree
 	shift 2
-	once "$source" unpack_linux "$source"
-	once "$tree" link_tree "$source" "$tree"
+	need_kernel "$arch"
+	once "$tree" branch_kernel "$source" "$KERNEL" "$tree" "$output"
+	KERNEL=$output
 	(
 		flock 9
 		"$CHECKOUT/tools/add-to-kernel" "$tree"
