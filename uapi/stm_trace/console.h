@@ -11,7 +11,7 @@
 #define STM_TRACE_CONSOLE_START 0
 
 /* Record: struct stm_trace_message, then its lines as syslog(2) gives them. */
-#define STM_TRACE_MESSAGE 0x22
+#define STM_TRACE_MESSAGE 0x27
 
 /* It was logged before the source started. */
 #define STM_TRACE_MESSAGE_EARLIER 0x1

@@ -90,11 +90,11 @@ struct stm_trace_event_choice {
 };
 
 /* Metadata: a byte with the size of the kernel's long, the system, a NUL, the "format" file. */
-#define STM_TRACE_EVENT_FORMAT 0x27
+#define STM_TRACE_EVENT_FORMAT 0x21
 /* Metadata: whole lines of tracefs's "printk_formats". */
-#define STM_TRACE_EVENT_STRINGS 0x28
+#define STM_TRACE_EVENT_STRINGS 0x22
 /* The bytes that the format describes, padded; stack; the number of those bytes. */
-#define STM_TRACE_EVENT_HIT 0x29
+#define STM_TRACE_EVENT_HIT 0x28
 
 /* Its options are followed by globs, each ended by a NUL. */
 #define STM_TRACE_FUNCTION_SOURCE "function"
@@ -107,9 +107,9 @@ struct stm_trace_event_choice {
  */
 #define STM_TRACE_CALLEE_BIT 1U
 /* On that channel, the ID of the thread that makes the calls from here on. */
-#define STM_TRACE_RUNNING 0x2a
+#define STM_TRACE_RUNNING 0x29
 /* On that channel, a call with a stack: stack, caller, function. */
-#define STM_TRACE_STACKED_CALL 0x2b
+#define STM_TRACE_STACKED_CALL 0x2a
 
 /*
  * Its options are followed by a __u64 address for each function. The source
@@ -118,7 +118,7 @@ struct stm_trace_event_choice {
 #define STM_TRACE_GRAPH_SOURCE "graph"
 #define STM_TRACE_GRAPH_MAX_FUNCTIONS 512
 
-#define STM_TRACE_GRAPH_ENTER 0x2c /* caller, function, context */
-#define STM_TRACE_GRAPH_RETURN 0x2d /* function, the context at its entry */
+#define STM_TRACE_GRAPH_ENTER 0x2b /* caller, function, context */
+#define STM_TRACE_GRAPH_RETURN 0x2c /* function, the context at its entry */
 
 #endif /* STM_TRACE_KERNEL_H */
