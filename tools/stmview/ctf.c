@@ -82,6 +82,15 @@ static inline void add_string(struct members *m, const char *name, const char *s
 		add(m, name, STMDECODE_FIELD_STRING, strlen(string), string);
 }
 
+/* A trace event's field may be named like any other member. The result is as good as a literal. */
+static const char *own_field_name(const struct stmdecode_field *field)
+{
+	char name[256];
+
+	snprintf(name, sizeof(name), "field_%s", field->name);
+	return name_of(name)->text;
+}
+
 static void list_members(struct members *m, const struct stmdecode_event *event)
 {
 	m->count = 0;
@@ -103,11 +112,13 @@ static void list_members(struct members *m, const struct stmdecode_event *event)
 		add(m, "duration_ns", STMDECODE_FIELD_UNSIGNED, event->duration, NULL);
 	for (size_t i = 0; i < event->field_count; i++) {
 		const struct stmdecode_field *field = &event->fields[i];
+		const char *name =
+			event->type == STMDECODE_TRACE_EVENT ? own_field_name(field) : field->name;
 
 		if (field->kind == STMDECODE_FIELD_STRING)
-			add_string(m, field->name, field->string);
+			add_string(m, name, field->string);
 		else
-			add(m, field->name, field->kind, field->value, NULL);
+			add(m, name, field->kind, field->value, NULL);
 	}
 }
 

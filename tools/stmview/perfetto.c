@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Perfetto's trace format: one sequence of TracePacket messages, written as events come. */
 #include "export.h"
+#include "perfetto_kernel.h"
 #include "protobuf.h"
 #include "tables.h"
 
@@ -313,6 +314,12 @@ static inline char *annotate(char *at, const struct stmdecode_event *event)
 			at = annotate_number(at, field->name, number_fields[field->kind],
 					     field->value);
 	}
+	for (size_t i = 0; event->stack && event->stack[i]; i++) {
+		char name[32];
+
+		snprintf(name, sizeof(name), "stack_%02zu", i);
+		at = annotate_text(at, name, event->stack[i], strlen(event->stack[i]));
+	}
 	return at;
 }
 
@@ -339,7 +346,9 @@ static void write_log(const struct stmdecode_event *event, const struct lane *la
 	intern(INTERNED_LOG_BODIES, ++last_body, event->text, event->text_size, MAX_TEXT);
 	draft = open_event(event->time, INSTANT, lane->thread);
 	log = pb_open(pb_number(draft.at, EVENT_NAME_IID, iid), EVENT_LOG_MESSAGE);
-	draft.at = pb_number(pb_number(log, LOG_BODY_IID, last_body), LOG_PRIORITY, PRIORITY_INFO);
+	draft.at = pb_number(pb_number(log, LOG_BODY_IID, last_body), LOG_PRIORITY,
+			     event->type == STMDECODE_CONSOLE ? perfetto_console_priority(event) :
+								PRIORITY_INFO);
 	draft.at = annotate(pb_close(log, draft.at), event);
 	close_event(draft);
 }
@@ -377,6 +386,22 @@ static void write_slice(const struct stmdecode_event *event, struct lane *lane)
 	}
 }
 
+/* Returns whether that shows all of the event. */
+static bool write_on_cpu_track(const struct stmdecode_event *event)
+{
+	const struct ftrace_form *form = perfetto_ftrace_form(event);
+	char *packet;
+
+	if (!form)
+		return false;
+	/* This tells Perfetto the thread's process. */
+	if (event->writer->tid > 0)
+		lane_of(event->writer);
+	packet = open_packet();
+	close_packet(packet, perfetto_put_ftrace(packet, form, event));
+	return !event->stack;
+}
+
 static void take_event(void *job __maybe_unused, const struct stmdecode_event *event)
 {
 	struct lane *lane;
@@ -389,10 +414,13 @@ static void take_event(void *job __maybe_unused, const struct stmdecode_event *e
 		write_named(event, INSTANT, gaps_uuid);
 		return;
 	}
+	if (event->type == STMDECODE_TRACE_EVENT && write_on_cpu_track(event))
+		return;
 	lane = lane_of(event->writer);
 	if (event->type == STMDECODE_BEGIN || event->type == STMDECODE_END)
 		write_slice(event, lane);
-	else if (event->type == STMDECODE_LOG || event->type == STMDECODE_TEXT)
+	else if (event->type == STMDECODE_LOG || event->type == STMDECODE_TEXT ||
+		 event->type == STMDECODE_CONSOLE)
 		write_log(event, lane);
 	else if (event->type == STMDECODE_COUNTER)
 		write_counter(event, lane);

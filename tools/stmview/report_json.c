@@ -96,12 +96,14 @@ static char *put_loss(char *at, const struct stmdecode_loss *loss)
 	return put_literal(at - 1, "]");
 }
 
-static char *put_fields(char *at, const struct stmdecode_event *event)
+static char *put_fields(char *at, const struct stmdecode_event *event, bool follows)
 {
 	for (size_t i = 0; i < event->field_count; i++) {
 		const struct stmdecode_field *field = &event->fields[i];
 
-		at = put_literal(put_short_string(put_literal(at, ","), field->name), ":");
+		at = put_literal(
+			put_short_string(i || follows ? put_literal(at, ",") : at, field->name),
+			":");
 		if (field->kind == STMDECODE_FIELD_STRING)
 			at = put_string(at, field->string);
 		else if (field->kind == STMDECODE_FIELD_SIGNED)
@@ -110,6 +112,21 @@ static char *put_fields(char *at, const struct stmdecode_event *event)
 			at = put_decimal(at, field->value);
 	}
 	return at;
+}
+
+/* A trace event's fields may have any name, so they get an object of their own. */
+static char *put_own_fields(char *at, const struct stmdecode_event *event)
+{
+	at = put_literal(at, KEY("fields") "{");
+	return put_literal(put_fields(at, event, false), "}");
+}
+
+static char *put_stack(char *at, const char *const *stack)
+{
+	at = put_string(put_literal(at, KEY("stack") "["), *stack);
+	while (*++stack)
+		at = put_string(put_literal(at, ","), *stack);
+	return put_literal(at, "]");
 }
 
 static char *put_content(char *at, const struct stmdecode_event *event)
@@ -128,7 +145,11 @@ static char *put_content(char *at, const struct stmdecode_event *event)
 		at = put_literal(output_hex(out, put_literal(at, KEY("data") "\""), event->data,
 					    event->size),
 				 "\"");
-	return event->loss ? put_loss(at, event->loss) : put_fields(at, event);
+	if (event->stack)
+		at = put_stack(at, event->stack);
+	if (event->type == STMDECODE_TRACE_EVENT)
+		return put_own_fields(at, event);
+	return event->loss ? put_loss(at, event->loss) : put_fields(at, event, true);
 }
 
 static void take_event(void *job __maybe_unused, const struct stmdecode_event *event)

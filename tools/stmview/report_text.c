@@ -143,7 +143,13 @@ static char *put_details(char *at, const struct stmdecode_event *event)
 		at = put_literal(put_decimal(at, event->size), " bytes ");
 		at = output_hex(out, at - !event->size, event->data, event->size);
 	}
-	return event->field_count ? put_fields(at, event) : at;
+	if (event->field_count && !(event->type == STMDECODE_TRACE_EVENT && event->text))
+		at = put_fields(at, event);
+	for (const char *const *frame = event->stack; frame && *frame; frame++)
+		at = put_string(
+			put_literal(put_spaces(put_literal(at, "\n"), TIME_COLUMNS), " <- "),
+			*frame);
+	return at;
 }
 
 static void take_event(void *job __maybe_unused, const struct stmdecode_event *event)

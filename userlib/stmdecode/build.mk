@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 
 STMDECODE_OBJECTS := $(call objects,userlib/stmdecode)
-STMDECODE_LIBS := -lzstd -lexpat -lm
+STMDECODE_LIBS := -lzstd -lexpat -ltraceevent -lm
 STMDECODE_SONAME := libstmdecode.so.0
 
 $(STMDECODE_OBJECTS): PROJECT_CFLAGS += -fPIC -fvisibility=hidden -fno-semantic-interposition \

@@ -286,7 +286,11 @@ static void define(struct stmdecode *d, uint32_t trailer, const uint8_t *payload
 
 void records_take_early(struct stmdecode *d, uint32_t trailer, const uint8_t *payload)
 {
-	define(d, trailer, payload, false);
+	if (STM_TRACE_TYPE(trailer) < STM_TRACE_FIRST_SOURCE_TYPE)
+		define(d, trailer, payload, false);
+	else
+		sources_take_record(d, &(struct record){ NULL, NULL, trailer,
+							 STM_TRACE_BYTES(trailer), payload });
 }
 
 void records_take_metadata(struct stmdecode *d, uint32_t trailer, const uint8_t *payload)

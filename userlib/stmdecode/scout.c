@@ -4,6 +4,7 @@
  * a trailer of metadata, it gathers the payload by walking back through the queue.
  */
 #include "events.h"
+#include "sources.h"
 
 #define MAX_PAYLOAD (1 << 20)
 #define MAX_PREVIEWED_PAIRS 4096
@@ -216,7 +217,7 @@ static bool is_metadata(const struct stmdecode_packet *packet)
 	uint32_t unmarked = ~packet->flags & STMDECODE_PACKET_MARKED;
 
 	return (STM_TRACE_TYPE(trailer_of(packet)) | unmarked << 8) - STM_TRACE_HELLO <=
-	       STM_TRACE_HW_EVENT_NAME - STM_TRACE_HELLO;
+	       LAST_SOURCE_METADATA - STM_TRACE_HELLO;
 }
 
 /* The candidate becomes the layout; @first is the first packet of the record that confirms it. */

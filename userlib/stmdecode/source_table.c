@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "sources.h"
+#include "kernel.h"
 
 const struct source *const source_table[] = {
-	NULL,
+	&sched_source,	 &trace_event_source, &function_source, &graph_source,
+	&console_source, &symbols_source,     &formats_source,	NULL,
 };

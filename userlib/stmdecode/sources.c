@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-static void *state_of(struct stmdecode *d, const struct source *source)
+void *sources_state(struct stmdecode *d, const struct source *source)
 {
 	void *state =
 		map_get(&d->source_states, (uintptr_t)source) ?:
@@ -29,7 +29,7 @@ bool sources_take_record(struct stmdecode *d, const struct record *record)
 	for (const struct source *const *row = source_table; *row; row++) {
 		if ((*row)->take_record && type >= (*row)->first_record_type &&
 		    type <= (*row)->last_record_type) {
-			void *state = state_of(d, *row);
+			void *state = sources_state(d, *row);
 
 			return state && (*row)->take_record(d, state, record);
 		}
@@ -40,7 +40,7 @@ bool sources_take_record(struct stmdecode *d, const struct record *record)
 bool sources_take_raw(struct stmdecode *d, struct channel *channel,
 		      const struct stmdecode_packet *packet)
 {
-	void *state = state_of(d, channel->source);
+	void *state = sources_state(d, channel->source);
 
 	if (state)
 		channel->source->take_raw(d, state, channel, packet);
@@ -64,7 +64,7 @@ bool sources_want_chunk(const struct stmdecode *d, uint32_t type)
 void sources_take_chunk(struct stmdecode *d, uint32_t type, const uint8_t *bytes, size_t size)
 {
 	const struct source *source = reader_of_chunk(type);
-	void *state = state_of(d, source);
+	void *state = sources_state(d, source);
 
 	if (state)
 		source->take_chunk(d, state, type, bytes, size);

@@ -26,9 +26,14 @@ struct source {
 	void (*clear)(void *state);
 };
 
+/* Types up to this one are metadata, which a source may be given early, and more than once. */
+#define LAST_SOURCE_METADATA 0x22
+
 /* Ends with NULL. */
 extern const struct source *const source_table[];
 
+/* NULL when out of memory. */
+void *sources_state(struct stmdecode *d, const struct source *source);
 const struct source *sources_find(const struct owner *owner);
 /* These return whether a source took it. */
 bool sources_take_record(struct stmdecode *d, const struct record *record);

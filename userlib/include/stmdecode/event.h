@@ -24,6 +24,9 @@ enum stmdecode_event_type {
 	STMDECODE_TRIGGER,
 	STMDECODE_LONE_FLAG,
 	STMDECODE_HW_EVENT,
+	STMDECODE_CONSOLE, /* a kernel message; @name is its level */
+	STMDECODE_TRACE_EVENT, /* @name is "SYSTEM:NAME"; @fields are its own, and @text repeats them */
+	STMDECODE_FUNCTION,
 	STMDECODE_MMIO,
 	STMDECODE_EVENT_TYPES
 };
@@ -136,6 +139,7 @@ struct stmdecode_event {
 	uint32_t depth; /* how many slices are known to be open around a begin or an end */
 	uint32_t field_count;
 	const struct stmdecode_field *fields;
+	const char *const *stack; /* function names, innermost first, then NULL */
 	const struct stmdecode_loss *loss;
 	const struct stmdecode_mmio *mmio;
 };
