@@ -2,11 +2,8 @@
 /* Finds out what the caller's bytes are, and undoes their compression. */
 #include "decoder.h"
 
-#include <zstd.h>
-
 #define FIRST_ATTEMPT_BYTES 4096
 #define DETECTION_MIB 16
-#define ZSTD_WINDOW_LOG 27 /* what "zstd --long" uses */
 
 typedef void feed_function(struct stmdecode *d, const uint8_t *bytes, size_t size);
 
@@ -96,7 +93,7 @@ static void feed_plain(struct stmdecode *d, const uint8_t *bytes, size_t size)
 		feed_raw(d, bytes, size);
 }
 
-static void give_up_on_zstd(struct stmdecode *d, size_t error)
+void input_give_up_on_zstd(struct stmdecode *d, const char *why)
 {
 	d->input.zstd_failed = true;
 	if (!d->input.stream.open)
@@ -104,45 +101,21 @@ static void give_up_on_zstd(struct stmdecode *d, size_t error)
 	if (d->input.stream.open)
 		stream_break(d, STMDECODE_BREAK_BAD_FILE, 0);
 	else
-		decoder_fail(d, "cannot decompress it: %s", ZSTD_getErrorName(error));
+		decoder_fail(d, "cannot decompress it: %s", why);
 }
 
-static void feed_compressed(struct stmdecode *d, const uint8_t *bytes, size_t size)
+void input_feed_decompressed(struct stmdecode *d, const uint8_t *bytes, size_t size)
 {
-	struct input *in = &d->input;
-	ZSTD_inBuffer source = { bytes, size, 0 };
-	uint8_t plain[32 << 10];
-	ZSTD_outBuffer out = { plain, sizeof(plain), 0 };
-
-	if (!in->zstd) {
-		in->zstd = ZSTD_createDCtx();
-		if (!decoder_has_memory(d, in->zstd))
-			return;
-		ZSTD_DCtx_setParameter(in->zstd, ZSTD_d_windowLogMax, ZSTD_WINDOW_LOG);
-	}
-	while (!in->zstd_failed && !decoder_stopped(d) &&
-	       (source.pos < size || (out.pos == out.size && in->in_zstd_frame))) {
-		size_t result;
-
-		out.pos = 0;
-		result = ZSTD_decompressStream(in->zstd, &out, &source);
-		feed_through(d, &in->inner, feed_plain, plain, out.pos);
-		in->in_zstd_frame = result && !ZSTD_isError(result);
-		if (ZSTD_isError(result))
-			give_up_on_zstd(d, result);
-	}
+	feed_through(d, &d->input.inner, feed_plain, bytes, size);
 }
 
 static void feed_outer(struct stmdecode *d, const uint8_t *bytes, size_t size)
 {
-	uint32_t magic = load_le(d->input.outer.bytes, 4);
-
-	d->summary.compressed = magic == ZSTD_MAGICNUMBER ||
-				(magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+	d->summary.compressed = compressed_has_magic(load_le(d->input.outer.bytes, 4));
 	if (d->summary.compressed)
-		feed_compressed(d, bytes, size);
+		compressed_feed(d, bytes, size);
 	else
-		feed_through(d, &d->input.inner, feed_plain, bytes, size);
+		input_feed_decompressed(d, bytes, size);
 }
 
 void input_feed(struct stmdecode *d, const uint8_t *bytes, size_t size)
@@ -178,7 +151,7 @@ void input_finish(struct stmdecode *d)
 
 void input_clear(struct input *input)
 {
-	ZSTD_freeDCtx(input->zstd);
+	compressed_clear(input);
 	buffer_clear(&input->undetected);
 	buffer_clear(&input->container.body);
 	memset(input, 0, sizeof(*input));

@@ -70,6 +70,13 @@ bool input_flush(struct stmdecode *d);
 void input_finish(struct stmdecode *d);
 void input_clear(struct input *input);
 
+bool compressed_has_magic(uint32_t magic);
+/* Calls the two functions after it. */
+void compressed_feed(struct stmdecode *d, const uint8_t *bytes, size_t size);
+void input_feed_decompressed(struct stmdecode *d, const uint8_t *bytes, size_t size);
+void input_give_up_on_zstd(struct stmdecode *d, const char *why);
+void compressed_clear(struct input *input);
+
 void container_feed(struct stmdecode *d, const uint8_t *bytes, size_t size);
 void container_finish(struct stmdecode *d);
 
