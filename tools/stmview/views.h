@@ -16,5 +16,7 @@ extern const struct view perfetto_view;
 extern const struct view ctf_view;
 extern const struct view folded_view;
 extern const struct view snapshot_view;
+extern const struct view tfile_view;
+extern const struct view gdb_symbols_view;
 
 #endif

@@ -28,6 +28,7 @@ enum stmdecode_event_type {
 	STMDECODE_TRACE_EVENT, /* @name is "SYSTEM:NAME"; @fields are its own, and @text repeats them */
 	STMDECODE_FUNCTION,
 	STMDECODE_MMIO,
+	STMDECODE_TRACEPOINT,
 	STMDECODE_EVENT_TYPES
 };
 
@@ -142,6 +143,7 @@ struct stmdecode_event {
 	const char *const *stack; /* function names, innermost first, then NULL */
 	const struct stmdecode_loss *loss;
 	const struct stmdecode_mmio *mmio;
+	const struct stmdecode_hit *hit; /* see <stmdecode/tracepoint.h> */
 };
 
 #endif /* STMDECODE_EVENT_H */
