@@ -1,10 +1,15 @@
 # SPDX-License-Identifier: MIT
 
-STMCTL_OBJECTS := $(call objects,tools/stmctl) $(call objects,tools/stmctl/sources)
+STMCTL_OBJECTS := $(call objects,tools/stmctl) $(call objects,tools/stmctl/sources) \
+	$(call objects,tools/stmctl/gdb)
 $(STMCTL_OBJECTS): PROJECT_CFLAGS += -iquote tools/stmctl -iquote userlib/stmdecode
 
-# Of the decoder, only the two layers that need nothing but libc.
-$(O)/stmctl: $(STMCTL_OBJECTS) $(addprefix $(O)/obj/userlib/stmdecode/,frames.o stp.o)
-	$(LINK)
+# Of the decoder, only what needs nothing but libc. gdb/decoder.c stands in for the rest.
+STMCTL_DECODER := channels clock container decoder detect dictionary events foreign frames \
+	hw_events input loss map ost owners printf printf_float queue records replay scout slices \
+	sources stp stream syst tfile tracepoints
+
+$(O)/stmctl: $(STMCTL_OBJECTS) $(STMCTL_DECODER:%=$(O)/obj/userlib/stmdecode/%.o)
+	$(LINK) -lm
 
 all board-files: $(O)/stmctl

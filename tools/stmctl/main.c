@@ -17,6 +17,7 @@ static const struct {
 	{ "status", command_status, "show the hardware, its settings and who is recording" },
 	{ "set", command_set, "change settings" },
 	{ "pipe", command_pipe, "send standard input as a named console" },
+	{ "gdbserver", command_gdbserver, "serve GDB's tracepoints on the running kernel" },
 	{ "doctor", command_doctor, "find out why tracing does not work" },
 };
 

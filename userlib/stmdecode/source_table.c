@@ -2,8 +2,6 @@
 #include "kernel.h"
 
 const struct source *const source_table[] = {
-	&sched_source,	 &trace_event_source, &function_source, &graph_source,
-	&console_source, &symbols_source,     &formats_source,	NULL,
-	&tracepoint_source,
-	NULL,
+	&sched_source,	 &trace_event_source, &function_source,	  &graph_source, &console_source,
+	&symbols_source, &formats_source,     &tracepoint_source, NULL,
 };
