@@ -6,6 +6,8 @@
 #include "events.h"
 #include "sources.h"
 
+#include <stm_trace/gdb.h>
+
 #define MAX_PAYLOAD (1 << 20)
 #define MAX_PREVIEWED_PAIRS 4096
 /* Looking back costs at most this much for each packet read, whatever the input. */
@@ -215,9 +217,10 @@ static void inspect(struct stmdecode *d, struct stmdecode_packet *packet);
 static bool is_metadata(const struct stmdecode_packet *packet)
 {
 	uint32_t unmarked = ~packet->flags & STMDECODE_PACKET_MARKED;
+	uint32_t type = STM_TRACE_TYPE(trailer_of(packet)) | unmarked << 8;
 
-	return (STM_TRACE_TYPE(trailer_of(packet)) | unmarked << 8) - STM_TRACE_HELLO <=
-	       LAST_SOURCE_METADATA - STM_TRACE_HELLO;
+	return (type - STM_TRACE_HELLO <= LAST_SOURCE_METADATA - STM_TRACE_HELLO) |
+	       (type == STM_TRACE_GDB_RUN);
 }
 
 /* The candidate becomes the layout; @first is the first packet of the record that confirms it. */
@@ -382,6 +385,9 @@ bool scout_vouches_for(const struct stmdecode *d, const struct stmdecode_packet 
 	if (port % 2 == 0 && packet->flags & STMDECODE_PACKET_MARKED &&
 	    trailer & STM_TRACE_SITE_BIT && STM_TRACE_SITE_ID(trailer) != STM_TRACE_SITE_UNKNOWN &&
 	    !dictionary_site(&d->dictionary, STM_TRACE_SITE_ID(trailer)))
+		return false;
+	if (port % 2 == 0 && packet->flags & STMDECODE_PACKET_MARKED &&
+	    STM_TRACE_TYPE(trailer) == STM_TRACE_GDB_HIT)
 		return false;
 	return dictionary_owners(&d->dictionary, port / 2, &owners);
 }

@@ -28,6 +28,7 @@ struct source {
 
 /* Types up to this one are metadata, which a source may be given early, and more than once. */
 #define LAST_SOURCE_METADATA 0x22
+
 extern const struct source tracepoint_source;
 
 /* Ends with NULL. */
