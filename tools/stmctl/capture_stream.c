@@ -91,8 +91,9 @@ static int keep_gap(struct recorder *recorder)
 
 	if (ioctl(recorder->capture_fd, STM_TRACE_SINK_IOC_TAKE_GAP, &missing))
 		return fail("cannot measure a gap in the stream: %m");
-	/* Only a shortcut: the STM also syncs periodically, and may have stopped. */
-	ioctl(recorder->device.fd, STM_TRACE_IOC_SYNC);
+	/* Only a shortcut to the next periodic sync. It would clear a trigger that is pending. */
+	if (!recorder->options.ring)
+		ioctl(recorder->device.fd, STM_TRACE_IOC_SYNC);
 	return keep_piece(recorder, missing, "", 0);
 }
 

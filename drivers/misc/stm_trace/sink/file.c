@@ -4,6 +4,7 @@
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/poll.h>
+#include <linux/seq_file.h>
 #include <linux/uaccess.h>
 #include <stm_trace/sink.h>
 
@@ -105,6 +106,14 @@ static long stm_sink_ioctl(struct file *file, unsigned int command, unsigned lon
 	}
 }
 
+static void stm_sink_show_fdinfo(struct seq_file *seq, struct file *file)
+{
+	struct stm_stream *stream = file->private_data;
+
+	seq_printf(seq, "queued:\t%u\ndropped:\t%lld\n", kfifo_len(&stream->queue),
+		   atomic64_read(&stream->dropped));
+}
+
 static const struct file_operations stm_sink_fops = {
 	.owner = THIS_MODULE,
 	.open = stm_sink_open,
@@ -113,6 +122,7 @@ static const struct file_operations stm_sink_fops = {
 	.poll = stm_sink_poll,
 	.unlocked_ioctl = stm_sink_ioctl,
 	.compat_ioctl = compat_ptr_ioctl,
+	.show_fdinfo = stm_sink_show_fdinfo,
 };
 
 static struct miscdevice stm_sink_misc = {

@@ -6,6 +6,7 @@
  */
 #include <linux/delay.h>
 #include <linux/kthread.h>
+#include <linux/moduleparam.h>
 #include <linux/poll.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
@@ -14,7 +15,6 @@
 
 #include "stream.h"
 
-#define STM_QUEUE_SIZE SZ_4M
 #define STM_WAKE_LEVEL SZ_64K
 #define STM_FLUSH_PERIOD_MS 25
 #define STM_END_TIMEOUT_MS 5000
@@ -25,12 +25,17 @@
 #define STM_LONGEST_PERIOD_US 4000
 #define STM_PASS_SIZE SZ_64K
 
+static unsigned int queue_size = SZ_4M;
+module_param(queue_size, uint, 0644);
+MODULE_PARM_DESC(queue_size, "Bytes that a reader may fall behind: a power of two, 128K to 1G");
+
 struct stm_stream *stm_stream_create(void)
 {
+	size_t size = rounddown_pow_of_two(clamp_t(u32, READ_ONCE(queue_size), SZ_128K, SZ_1G));
 	struct stm_stream *stream = kzalloc(sizeof(*stream), GFP_KERNEL);
-	void *buffer = vmalloc(STM_QUEUE_SIZE);
+	void *buffer = __vmalloc(size, GFP_KERNEL | __GFP_NOWARN);
 
-	if (!stream || !buffer || kfifo_init(&stream->queue, buffer, STM_QUEUE_SIZE)) {
+	if (!stream || !buffer || kfifo_init(&stream->queue, buffer, size)) {
 		vfree(buffer);
 		kfree(stream);
 		return NULL;
@@ -117,9 +122,9 @@ static void stm_stream_close(struct stm_stream *stream, int error)
 static void stm_pump_rest(struct stm_stream *stream, size_t drained, s64 worked_us)
 {
 	u32 size = stream->tmc.size;
-	u32 period = min(size / STM_BURST_RATE, STM_LONGEST_PERIOD_US);
+	u32 period = min_t(u32, size / STM_BURST_RATE, STM_LONGEST_PERIOD_US);
 
-	if (drained >= min(size / 8, STM_PASS_SIZE))
+	if (drained >= min_t(u32, size / 8, STM_PASS_SIZE))
 		period /= 8;
 	/* However fast the writers are, the pump leaves a fifth of its CPU to others. */
 	period = clamp_t(s64, max_t(s64, period, worked_us >> 2), STM_SHORTEST_PERIOD_US,
