@@ -53,7 +53,7 @@ bool child_reap(struct child *child)
 
 void load_module(const char *name)
 {
-	char *command[] = { "modprobe", "-q", (char *)name, NULL };
+	char *const command[] = { "modprobe", "-q", (char *)name, NULL };
 	pid_t pid;
 
 	if (!posix_spawnp(&pid, command[0], NULL, NULL, command, environ))

@@ -64,7 +64,7 @@ static int explain_no_device(void)
 {
 	if (!path_exists("/sys/bus"))
 		return doctor_broken("hardware", "sysfs is not mounted\n"
-						 "Run: mount -t sysfs sysfs /sys");
+						 "Run: mount -t sysfs none /sys");
 	if (nftw(DEVICE_TREE, explain_deviceless_node, 16, FTW_PHYS) > 0)
 		return -1;
 	return doctor_broken(

@@ -86,12 +86,13 @@ static int choose_capture(struct recorder *recorder)
 	recorder->capture = &buffer_capture;
 	if (options->no_stream || !(options->stream || suits))
 		return 0;
-	if (stream_is_available())
+	if (stream_is_available()) {
 		recorder->capture = &stream_capture;
-	else if (options->stream)
+		return 0;
+	}
+	if (options->stream)
 		return fail("--stream needs the " STREAM_MODULE " module, which would not load");
-	else
-		say("without the " STREAM_MODULE " module, one buffer is written at the end");
+	say("without the " STREAM_MODULE " module, one buffer is written at the end");
 	return 0;
 }
 
