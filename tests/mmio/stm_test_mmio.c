@@ -109,6 +109,17 @@ static void nofault(unsigned long offset, unsigned long b)
 	pr_info("got %ld\n", copy_from_kernel_nofault(&value, (__force void *)base + offset, 4));
 }
 
+/* Through an index register, and giving up in mid-turn. */
+static noinline void stm_test_poll(unsigned long count, unsigned long b)
+{
+	for (;;) {
+		stm_test_poke(0x10, 3);
+		if (!count--)
+			break;
+		stm_test_peek(0x14, 0);
+	}
+}
+
 static void hammer_one(struct work_struct *work)
 {
 	unsigned int cpu = raw_smp_processor_id();
@@ -177,6 +188,7 @@ static const struct action {
 	{ "unmap", unmap },
 	{ "poke", stm_test_poke },
 	{ "peek", stm_test_peek },
+	{ "poll", stm_test_poll },
 	{ "forms", forms },
 	{ "helpers", helpers },
 	{ "unaligned", unaligned },

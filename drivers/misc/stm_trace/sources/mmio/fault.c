@@ -12,9 +12,9 @@ static __always_inline struct stm_mmio_mapping *stm_mmio_find(unsigned long virt
 {
 	struct stm_mmio_mapping *mapping;
 
-	list_for_each_entry_lockless(mapping, &stm_mmio_mappings,
-				     list) if (virt - mapping->pages.virt <
-					       mapping->pages.size) return mapping;
+	list_for_each_entry_rcu(mapping, &stm_mmio_mappings, list, irqs_disabled())
+		if (virt - mapping->pages.virt < mapping->pages.size)
+			return mapping;
 	return NULL;
 }
 
