@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "frames.h"
 #include "stmview.h"
+#include "svd.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -16,6 +17,8 @@ enum {
 	OPTION_COLLATERAL,
 	OPTION_FREQUENCY,
 	OPTION_COLOUR,
+	OPTION_SVD,
+	OPTION_NO_FOLD,
 	OPTION_FILTER, /* plus an enum criterion */
 };
 
@@ -30,6 +33,8 @@ static const struct option long_options[] = {
 	{ "collateral", required_argument, NULL, OPTION_COLLATERAL },
 	{ "frequency", required_argument, NULL, OPTION_FREQUENCY },
 	{ "color", required_argument, NULL, OPTION_COLOUR },
+	{ "svd", required_argument, NULL, OPTION_SVD },
+	{ "no-fold", no_argument, NULL, OPTION_NO_FOLD },
 	{ "from", required_argument, NULL, OPTION_FILTER + BY_FROM },
 	{ "to", required_argument, NULL, OPTION_FILTER + BY_TO },
 	{ "process", required_argument, NULL, OPTION_FILTER + BY_PROCESS },
@@ -58,6 +63,8 @@ static const char options_help[] =
 	"      --protocol NAME     of other writers' channels: auto, none, basic, sys-t or ost\n"
 	"      --collateral XML    SyS-T catalogs; may be repeated\n"
 	"      --frequency HZ      of timestamps, where the capture does not say\n"
+	"      --svd FILE          report: name registers from CMSIS-SVD; may be repeated\n"
+	"      --no-fold           report: show each access of a polling loop\n"
 	"\n"
 	"Filters; repeat one to allow more:\n"
 	"      --from T, --to T    in seconds as reports show them, or +T from the first event\n"
@@ -142,6 +149,13 @@ static void take_long_option(struct job *job, const struct option *option, const
 		if (strcmp(value, "auto"))
 			job->colour = choose(option->name, value, whens);
 		break;
+	case OPTION_SVD:
+		svd_load(value);
+		job->has_svd = true;
+		break;
+	case OPTION_NO_FOLD:
+		job->unfolded = true;
+		break;
 	default:
 		filter_add(&job->filter, option->val - OPTION_FILTER, option->name, value);
 	}
@@ -180,6 +194,8 @@ static void check_combination(const struct job *job)
 	if (job->filter.active && !job->view->event)
 		usage_error("filters choose events, and %s --format %s has none",
 			    job->view->command, job->view->format);
+	if ((job->has_svd || job->unfolded) && strcmp(job->view->command, "report"))
+		usage_error("only report takes --svd and --no-fold");
 	if (job->options.trace_id && job->options.encoding > STMDECODE_FRAMES)
 		usage_error("--id applies only to frames");
 }

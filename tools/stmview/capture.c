@@ -99,6 +99,8 @@ static void read_stream(const struct job *job)
 			holding_since = holding_since ?: now_ms();
 			if (!stmdecode_flush(job->decoder, now_ms() - holding_since))
 				holding_since = 0;
+			if (job->view->pause)
+				job->view->pause(job);
 			deadline = holding_since ? now_ms() + LATENCY_MS : 0;
 		}
 		output_flush(&standard_output);

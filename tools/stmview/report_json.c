@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Events as JSON Lines. */
 #include "fragment.h"
+#include "mmio.h"
 #include "views.h"
 
 #define KEY(name) ",\"" name "\":"
@@ -152,7 +153,7 @@ static char *put_content(char *at, const struct stmdecode_event *event)
 	return event->loss ? put_loss(at, event->loss) : put_fields(at, event, true);
 }
 
-static void take_event(void *job __maybe_unused, const struct stmdecode_event *event)
+static void show(const struct stmdecode_event *event)
 {
 	char *at = put_decimal(put_type(output_reserve(out), event->type), event->channel);
 
@@ -170,6 +171,14 @@ static void take_event(void *job __maybe_unused, const struct stmdecode_event *e
 		at = put_writer(at, event->writer);
 	at = event->site ? put_site(at, event) : put_origin(at, event, put_string);
 	output_commit(out, put_literal(put_content(at, event), "}\n"));
+}
+
+static void take_event(void *job __maybe_unused, const struct stmdecode_event *event)
+{
+	if (unlikely(event->mmio))
+		mmio_show_named(event, show);
+	else
+		show(event);
 }
 
 const struct view report_json_view = {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Events as aligned lines: time, CPU, writer, type, and whatever else the event has. */
 #include "fragment.h"
+#include "mmio.h"
 #include "views.h"
 
 #define TIME_COLUMNS 16
@@ -152,13 +153,29 @@ static char *put_details(char *at, const struct stmdecode_event *event)
 	return at;
 }
 
-static void take_event(void *job __maybe_unused, const struct stmdecode_event *event)
+static void show(const struct stmdecode_event *event)
 {
 	char *at = paint(output_reserve(out), FAINT);
 
 	at = paint(put_cpu(put_time(at, event), event->cpu), PLAIN);
 	at = put_type(put_writer(at, event->writer), event->type);
 	output_commit(out, put_literal(put_details(at, event), "\n"));
+}
+
+static void take_event(void *job, const struct stmdecode_event *event)
+{
+	if (unlikely(event->mmio)) {
+		mmio_show_line(event, !((const struct job *)job)->unfolded, show);
+		return;
+	}
+	if (unlikely(mmio_held))
+		mmio_flush(show);
+	show(event);
+}
+
+static void show_held(const struct job *job __maybe_unused)
+{
+	mmio_flush(show);
 }
 
 static void begin(const struct job *job)
@@ -171,5 +188,7 @@ const struct view report_text_view = {
 	.format = "text",
 	.help = "events in order",
 	.begin = begin,
+	.pause = show_held,
+	.end = show_held,
 	.event = take_event,
 };

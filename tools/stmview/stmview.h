@@ -20,6 +20,7 @@ struct job {
 	struct stmdecode_options options;
 	struct filter filter;
 	bool colour;
+	bool has_svd, unfolded;
 
 	int fd;
 	const char *name; /* of the input, for messages */
@@ -35,6 +36,7 @@ struct view {
 	bool ignores_log_text;
 	/* Each may be NULL. The last three are libstmdecode's callbacks, given the job. */
 	void (*begin)(const struct job *job);
+	void (*pause)(const struct job *job); /* live input has none for now */
 	void (*end)(const struct job *job);
 	void (*event)(void *job, const struct stmdecode_event *event);
 	void (*packets)(void *job, const struct stmdecode_packet *packets, size_t count);

@@ -18,5 +18,6 @@ extern const struct view folded_view;
 extern const struct view snapshot_view;
 extern const struct view tfile_view;
 extern const struct view gdb_symbols_view;
+extern const struct view mmiotrace_view;
 
 #endif

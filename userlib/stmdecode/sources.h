@@ -30,6 +30,7 @@ struct source {
 #define LAST_SOURCE_METADATA 0x22
 
 extern const struct source tracepoint_source;
+extern const struct source mmio_source;
 
 /* Ends with NULL. */
 extern const struct source *const source_table[];

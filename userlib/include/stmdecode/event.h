@@ -108,6 +108,7 @@ struct stmdecode_mmio {
 	uint64_t virtual_address; /* of a mapping */
 	uint64_t pc; /* 0: not known */
 	const char *function; /* or NULL */
+	uint32_t function_offset;
 };
 
 #define STMDECODE_HAS_TIME 0x01
