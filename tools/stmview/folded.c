@@ -21,7 +21,8 @@ struct stack {
 };
 
 static struct output *out;
-static struct map frames, stacks;
+static struct map frames;
+static struct dense_table stacks;
 
 static struct frame *frame_under(const struct frame *parent, const struct name *name)
 {
@@ -51,7 +52,7 @@ static void take_event(void *job __maybe_unused, const struct stmdecode_event *e
 
 	if (event->type != STMDECODE_BEGIN && event->type != STMDECODE_END)
 		return;
-	stack = table_entry(&stacks, event->writer->id, sizeof(*stack));
+	stack = dense_entry(&stacks, event->writer->id, sizeof(*stack));
 	open = &stack->open;
 	while (open_slices_has_stale(open, event))
 		open->count--;

@@ -47,20 +47,15 @@ void output_printf(struct output *out, const char *format, ...)
 	out->size += MIN(size, OUTPUT_MAX_RESERVE - 1);
 }
 
-static inline uint64_t bytes_below(uint64_t word, uint8_t limit)
-{
-	return (word - EACH_BYTE(limit)) & ~word;
-}
-
 /* The high bit of the first byte that is not plain ASCII is set, and of none before it. */
 static inline uint64_t special_bytes(uint64_t word, enum escaping escaping)
 {
-	uint64_t special = word | (word + EACH_BYTE(1)) | bytes_below(word, ' ');
+	uint64_t special = bytes_not_plain_ascii(word);
 
 	if (escaping == FOR_JSON)
 		special |= bytes_below(word ^ EACH_BYTE('"'), 1) |
 			   bytes_below(word ^ EACH_BYTE('\\'), 1);
-	return special & EACH_BYTE(0x80);
+	return special;
 }
 
 /* Marks that change the direction of the text after them. */

@@ -104,7 +104,8 @@ struct lane {
 };
 
 static struct output *out;
-static struct map lanes, tasks, counters, interned;
+static struct dense_table lanes, interned;
+static struct map tasks, counters;
 static uint64_t last_uuid, last_body, gaps_uuid, last_gap;
 
 static char *put_text(char *at, unsigned int field, const char *text, size_t size, size_t most)
@@ -203,7 +204,7 @@ static void describe_lane(struct lane *lane, const struct stmdecode_writer *writ
 
 static inline struct lane *lane_of(const struct stmdecode_writer *writer)
 {
-	struct lane *lane = table_entry(&lanes, writer->id, sizeof(*lane));
+	struct lane *lane = dense_entry(&lanes, writer->id, sizeof(*lane));
 
 	if (unlikely(lane->key != writer->revision + 1ULL)) {
 		lane->key = writer->revision + 1ULL;
@@ -224,9 +225,10 @@ static void intern(unsigned int table, uint64_t iid, const char *text, size_t si
 static uint64_t name_iid(const struct stmdecode_event *event)
 {
 	const struct name *name = name_of_event(event);
+	bool *known = dense_entry(&interned, name->id, sizeof(*known));
 
-	if (unlikely(!map_get(&interned, name->id))) {
-		table_add(&interned, name->id, 1);
+	if (unlikely(!*known)) {
+		*known = true;
 		intern(INTERNED_EVENT_NAMES, name->id, name->text, strlen(name->text), MAX_NAME);
 	}
 	return name->id;

@@ -26,6 +26,24 @@ void *table_add(struct map *table, uint64_t key, size_t size)
 	return entry;
 }
 
+static void *regrow(void *old, size_t old_size, size_t size)
+{
+	void *grown = table_allocate(size);
+
+	if (old)
+		memcpy(grown, old, old_size);
+	free(old);
+	return grown;
+}
+
+void dense_table_grow(struct dense_table *table, uint32_t key, size_t size)
+{
+	size_t count = MIN(2 * (size_t)key + 1, (TABLES_MIB << 20) / size + 1);
+
+	table->entries = regrow(table->entries, table->count * size, count * size);
+	table->count = count;
+}
+
 void *table_sorted(const struct map *table, int (*compare)(const void *a, const void *b))
 {
 	void **entries = must(calloc(table->count + 1, sizeof(*entries)));
@@ -63,11 +81,11 @@ const struct name *name_of(const char *text)
 const struct name *name_of_event(const struct stmdecode_event *event)
 {
 	static const struct name *of_types[STMDECODE_EVENT_TYPES];
-	static struct map of_sites;
+	static struct dense_table of_sites;
 	const struct name **name = &of_types[event->type];
 
 	if (event->site)
-		name = table_entry(&of_sites, event->site->id, sizeof(*name));
+		name = dense_entry(&of_sites, event->site->id, sizeof(*name));
 	else if (event->name)
 		return name_of(event->name);
 	if (!*name)
@@ -79,13 +97,9 @@ const struct name *name_of_event(const struct stmdecode_event *event)
 void open_slices_push(struct open_slices *open, const struct stmdecode_event *begin, void *node)
 {
 	if (open->count == open->capacity) {
-		struct open_slice_entry *old = open->entries;
-
 		open->capacity = 2 * open->capacity + 4;
-		open->entries = table_allocate(open->capacity * sizeof(*old));
-		if (old)
-			memcpy(open->entries, old, open->count * sizeof(*old));
-		free(old);
+		open->entries = regrow(open->entries, open->count * sizeof(*open->entries),
+				       open->capacity * sizeof(*open->entries));
 	}
 	open->entries[open->count++] = (struct open_slice_entry){ begin->depth, node, 0 };
 }

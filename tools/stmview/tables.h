@@ -19,6 +19,21 @@ static inline void *table_entry(struct map *table, uint64_t key, size_t size)
 	return map_get(table, key) ?: table_add(table, key, size);
 }
 
+/* Entries in one array, for keys that count up from 1. They move as it grows. */
+struct dense_table {
+	uint8_t *entries;
+	size_t count;
+};
+
+void dense_table_grow(struct dense_table *table, uint32_t key, size_t size);
+
+static inline void *dense_entry(struct dense_table *table, uint32_t key, size_t size)
+{
+	if (unlikely(key >= table->count))
+		dense_table_grow(table, key, size);
+	return table->entries + key * size;
+}
+
 /* The entries in an array from malloc(). @compare is given pointers to its elements. */
 void *table_sorted(const struct map *table, int (*compare)(const void *a, const void *b));
 /* For entries that begin with a uint64_t: the largest first. */

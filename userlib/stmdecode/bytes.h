@@ -35,6 +35,19 @@ static inline void store_le(void *at, uint64_t value, size_t size)
 	memcpy(at, &value, size);
 }
 
+#define EACH_BYTE(byte) (0x0101010101010101ULL * (byte))
+
+/* These set the high bit of the first such byte of @word, and of none before it. */
+static inline uint64_t bytes_below(uint64_t word, uint8_t limit)
+{
+	return (word - EACH_BYTE(limit)) & ~word & EACH_BYTE(0x80);
+}
+
+static inline uint64_t bytes_not_plain_ascii(uint64_t word)
+{
+	return ((word | (word + EACH_BYTE(1))) & EACH_BYTE(0x80)) | bytes_below(word, ' ');
+}
+
 /* A member of a structure that lies little-endian and unaligned at @bytes. */
 #define LOAD_MEMBER(bytes, tag, member) \
 	load_le((bytes) + offsetof(struct tag, member), sizeof(((struct tag *)0)->member))

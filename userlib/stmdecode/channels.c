@@ -10,6 +10,8 @@
 #define MAX_STACKED_BYTES (40 << 20)
 /* An empty stack gives back any more than this. */
 #define KEPT_STACK (64 << 10)
+#define PREFETCH_DISTANCE 4
+#define CACHED_CHANNELS 128
 
 bool stack_grow(struct stmdecode *d, struct buffer *stack)
 {
@@ -37,8 +39,13 @@ void channels_note_gap(struct stmdecode *d, bool spares_guaranteed)
 
 void channels_open(struct stmdecode *d)
 {
-	d->channels = calloc(d->layout.channels + 1, sizeof(*d->channels));
-	if (!decoder_has_memory(d, d->channels))
+	/* The one beyond the last stays empty, for prefetch(). */
+	size_t size = (d->layout.channels + 1) * sizeof(*d->channels);
+
+	d->channels = aligned_alloc(CACHE_LINE, size);
+	if (decoder_has_memory(d, d->channels))
+		memset(d->channels, 0, size);
+	else
 		d->layout = (struct layout){ 0 };
 	d->summary.recordings++;
 	d->losses.victims_known = false;
@@ -96,8 +103,8 @@ void channels_cut(struct stmdecode *d, const struct stmdecode_packet *packet)
 	}
 }
 
-static void push(struct stmdecode *d, struct channel *channel,
-		 const struct stmdecode_packet *packet, size_t size)
+static __always_inline void push(struct stmdecode *d, struct channel *channel,
+				 const struct stmdecode_packet *packet, size_t size)
 {
 	if (likely(stack_push(d, &channel->stack, packet->value, size)))
 		return;
@@ -140,7 +147,7 @@ static inline void take_value(struct stmdecode *d, struct channel *channel,
 {
 	struct stmdecode_event event;
 
-	if (unlikely(channel->source) && sources_take_raw(d, channel, packet))
+	if (unlikely(channel->has_source) && sources_take_raw(d, channel, packet))
 		return;
 	event_on(d, &event, STMDECODE_VALUE, packet, channel);
 	event_set_value(&event, packet->value, packet->size);
@@ -200,10 +207,32 @@ static bool take_control(struct stmdecode *d, const struct stmdecode_packet *pac
 	return false;
 }
 
+static inline const struct channel *channel_near(const struct stmdecode *d,
+						 const struct stmdecode_packet *packet)
+{
+	return &d->channels[MIN(port_of(&d->layout, packet) / 2, d->layout.channels)];
+}
+
+/* With thousands of writers, most of an event's time would go to following these pointers. */
+static __always_inline void prefetch(const struct stmdecode *d,
+				     const struct stmdecode_packet *packet)
+{
+	const struct channel *sooner = channel_near(d, packet + PREFETCH_DISTANCE);
+	const struct channel *later = channel_near(d, packet + 2 * PREFETCH_DISTANCE);
+
+	__builtin_prefetch(channel_near(d, packet + 3 * PREFETCH_DISTANCE));
+	__builtin_prefetch(later->stack.bytes);
+	__builtin_prefetch(later->writer);
+	if (sooner->writer)
+		__builtin_prefetch(sooner->writer->slices.bytes);
+}
+
 const struct stmdecode_packet *channels_read(struct stmdecode *d,
 					     const struct stmdecode_packet *packet,
 					     const struct stmdecode_packet *end)
 {
+	bool crowded = d->dictionary.tenancies.count > CACHED_CHANNELS;
+
 	for (; packet < end; packet++) {
 		uint32_t port = port_of(&d->layout, packet);
 		struct channel *channel;
@@ -219,6 +248,8 @@ const struct stmdecode_packet *channels_read(struct stmdecode *d,
 			continue;
 		}
 
+		if (crowded && end - packet > 3 * PREFETCH_DISTANCE)
+			prefetch(d, packet);
 		channel = &d->channels[port / 2];
 		if (unlikely(channel->epoch != d->epoch || channel->owner_in_doubt))
 			catch_up(d, channel, packet);

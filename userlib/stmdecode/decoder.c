@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A raw dump with no hello in this much of the STM's stream is not previewed further. */
-#define MAX_FRUITLESS_PREVIEW (128 << 20)
+/* A raw dump with no clock record in this much of the STM's stream is somebody else's. */
+#define MAX_FRUITLESS_PREVIEW (16 << 20)
 
 void decoder_fail(struct stmdecode *d, const char *format, ...)
 {
@@ -77,7 +77,7 @@ bool stmdecode_preview(struct stmdecode *d, const void *bytes, size_t size)
 		return false;
 	d->previewing = true;
 	input_feed(d, bytes, size);
-	d->previewed |= !d->layout.known && !d->summary.recording_file &&
+	d->previewed |= !d->scout.saw_clock && !d->summary.recording_file &&
 			d->summary.stp_bytes > MAX_FRUITLESS_PREVIEW;
 	return !decoder_stopped(d);
 }
@@ -147,6 +147,7 @@ const struct stmdecode_summary *stmdecode_summary(struct stmdecode *d)
 		d->info.bytes[d->info.size] = 0;
 	d->summary.info = d->info.bytes ? (const char *)d->info.bytes : "";
 	d->summary.packets = stream->stp.packets;
+	d->summary.data_packets = stream->stp.data_packets;
 	memcpy(d->summary.source_bytes, stream->deframer.source_bytes,
 	       sizeof(d->summary.source_bytes));
 	return &d->summary;

@@ -13,6 +13,7 @@
 #include "dictionary.h"
 #include "input.h"
 
+#define CACHE_LINE 64
 #define MAX_MASTERS 256
 #define MAX_NAMED_VICTIMS 256
 
@@ -50,6 +51,7 @@ struct scout {
 		uint8_t device[sizeof(struct stm_trace_device_state)];
 	} announced; /* in a recording's metadata */
 	uint64_t previewed_until;
+	bool saw_clock; /* or at least a trailer like that of one */
 	uint64_t break_position;
 	/* Since the start or the last break. */
 	unsigned int hello_rounds, metadata_rounds;
@@ -58,20 +60,21 @@ struct scout {
 	struct buffer payload;
 };
 
+/* It fits one cache line. */
 struct channel {
 	struct buffer stack;
 	uint64_t epoch; /* of the last gap that has been applied to it */
 	struct writer *writer; /* NULL until it is needed */
 	struct owner *owner; /* NULL if there is none, or none is known */
 	struct owner *last_owner;
-	const char *stream;
-	const struct source *source; /* that reads its raw port */
 	uint8_t flags;
+	bool has_stream;
+	bool has_source; /* that reads its raw port */
 	bool trusted; /* the kernel writes it */
 	bool released; /* by the last owner */
 	bool owner_in_doubt;
 	bool fresh; /* no whole record since its reset */
-};
+} __attribute__((__aligned__(CACHE_LINE)));
 
 enum loss_cause {
 	LOSS_NONE,

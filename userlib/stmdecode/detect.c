@@ -80,38 +80,77 @@ static void try_frames(void *context, const uint8_t *frames, size_t count)
 		trial->id = frame_split(frames + i * FRAME_SIZE, trial->id, try_bytes, trial);
 }
 
-/* Returns the ID of the first source that sends a sync, or 0. */
-static unsigned int find_stm(const uint8_t *bytes, size_t size, unsigned int skipped_bits,
-			     unsigned int wanted_id, uint8_t first_id)
+static void deframe(const uint8_t *bytes, size_t size, unsigned int skipped_bits,
+		    struct deframer *deframer, const unsigned int *done)
 {
-	static const struct deframer_ops ops = { .frames = try_frames };
-	struct trial trial = { .wanted_id = wanted_id, .id = first_id };
 	struct bit_shifter shifter = { .bits = skipped_bits % 8 };
-	struct deframer deframer;
 	uint8_t shifted[PIECE];
 
-	deframer_init(&deframer, 0, &ops, &trial);
-	for (size_t at = skipped_bits / 8; at < size && !trial.found_id; at += PIECE) {
+	for (size_t at = skipped_bits / 8; at < size && !*done; at += PIECE) {
 		size_t piece = MIN(size - at, PIECE);
 
 		if (shifter.bits)
-			deframer_feed(&deframer, shifted,
+			deframer_feed(deframer, shifted,
 				      shift_bits(&shifter, shifted, bytes + at, piece));
 		else
-			deframer_feed(&deframer, bytes + at, piece);
+			deframer_feed(deframer, bytes + at, piece);
 	}
-	return trial.found_id;
+}
+
+static void count_packets(void *stp, const uint8_t *bytes, size_t size)
+{
+	struct stmdecode_packet packets[64];
+
+	for (size_t at = 0; at < size;) {
+		at += stp_push(stp, bytes + at, size - at);
+		while (stp_pull(stp, packets, ARRAY_SIZE(packets)))
+			;
+	}
+}
+
+/* Frames that are misread by an even number of bytes may show a sync, but few packets. */
+struct contest {
+	const uint8_t *bytes;
+	unsigned int wanted_id; /* 0: any */
+	uint8_t first_id;
+	uint64_t best_score;
+	struct reading best;
+};
+
+static void try_alignment(struct contest *contest, size_t size, unsigned int skipped_bits)
+{
+	static const struct deframer_ops search = { .frames = try_frames },
+					 count = { .data = count_packets };
+	struct trial trial = { .wanted_id = contest->wanted_id, .id = contest->first_id };
+	struct deframer deframer;
+	struct stp stp;
+
+	deframer_init(&deframer, 0, &search, &trial);
+	deframe(contest->bytes, size, skipped_bits, &deframer, &trial.found_id);
+	if (!trial.found_id)
+		return;
+	stp_init(&stp, 0);
+	deframer_init(&deframer, trial.found_id, &count, &stp);
+	deframer.id = contest->first_id;
+	deframe(contest->bytes, MIN(size, ODD_READING_BYTES), skipped_bits, &deframer,
+		&(unsigned int){ 0 });
+	if (stp.packets + 1 > contest->best_score) {
+		contest->best_score = stp.packets + 1;
+		contest->best =
+			(struct reading){ STMDECODE_FRAMES, trial.found_id, skipped_bits, false };
+	}
 }
 
 int detect_frame_offset(const uint8_t *bytes, size_t size, unsigned int id)
 {
+	struct contest contest = { .bytes = bytes, .wanted_id = id, .first_id = id };
+
 	/* What the ones of an ASYNC look like in a frame. */
 	if (!memmem(bytes, size, "\xfe\xff\xfe", 3))
 		return -1;
-	for (int offset = 0; offset < FRAME_SIZE; offset++)
-		if (find_stm(bytes, size, 8 * offset, id, id))
-			return offset;
-	return -1;
+	for (unsigned int offset = 0; offset < FRAME_SIZE; offset++)
+		try_alignment(&contest, size, 8 * offset);
+	return contest.best_score ? (int)contest.best.skipped_bits / 8 : -1;
 }
 
 /* A port's sync word is 31 ones and a zero. Returns the bit where the first begins, or 0. */
@@ -123,32 +162,23 @@ static size_t find_port_sync(const uint8_t *bytes, size_t size, unsigned int bit
 	return 0;
 }
 
-static bool try_alignment(const uint8_t *bytes, size_t size, size_t skipped_bits,
-			  struct reading *reading)
-{
-	unsigned int id = find_stm(bytes, size, skipped_bits, reading->trace_id, 0);
-
-	if (id)
-		*reading = (struct reading){ STMDECODE_FRAMES, id, skipped_bits, false };
-	return id;
-}
-
 static bool detect_frames(const uint8_t *bytes, size_t size, struct reading *reading)
 {
+	struct contest contest = { .bytes = bytes, .wanted_id = reading->trace_id };
 	size_t sample = MIN(size, ODD_READING_BYTES);
 
 	/* Memory begins with a frame; a port's dump falls into step at a sync word. */
 	for (unsigned int bit = 0; bit < 8; bit++) {
 		size_t sync = find_port_sync(bytes, sample, bit);
 
-		if ((sync || !bit) &&
-		    try_alignment(bytes, bit ? sample : size, sync % (8 * FRAME_SIZE), reading))
-			return true;
+		if (sync || !bit)
+			try_alignment(&contest, bit ? sample : size, sync % (8 * FRAME_SIZE));
 	}
 	for (unsigned int offset = 0; offset < FRAME_SIZE; offset++)
-		if (try_alignment(bytes, sample, 8 * offset, reading))
-			return true;
-	return false;
+		try_alignment(&contest, sample, 8 * offset);
+	if (contest.best_score)
+		*reading = contest.best;
+	return contest.best_score;
 }
 
 struct v1_evidence {

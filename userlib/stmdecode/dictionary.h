@@ -28,16 +28,18 @@ struct open_slice {
 };
 
 struct writer {
-	struct stmdecode_writer shown;
 	struct buffer slices; /* of struct open_slice */
 	uint64_t epoch; /* of the gaps that the slices have survived */
 	int cpu;
 	bool named;
+	struct stmdecode_writer
+		shown; /* after the above, which then share a cache line with its ID */
 	struct writer *next;
 };
 
 struct owner {
 	struct writer writer;
+	const struct source *source; /* set when it takes its channel */
 	uint64_t since_ns;
 	uint16_t channel;
 	uint8_t kind;

@@ -9,7 +9,6 @@
 #include "bytes.h"
 
 #define DIGITS_ROOM 32
-#define EACH_BYTE(byte) (0x0101010101010101ULL * (byte))
 #define TEN_TO_THE_8 100000000U
 
 /* A digit in each byte, the first in the lowest. It divides all lanes at once. */

@@ -7,7 +7,7 @@
 
 extern const struct stmdecode_event blank_event;
 
-static inline uint64_t time_of(const struct stmdecode *d, uint64_t ticks)
+static __always_inline uint64_t time_of(const struct stmdecode *d, uint64_t ticks)
 {
 	if (!(d->time_flags & STMDECODE_HAS_TIME))
 		return d->time_flags ? ticks : d->now;
@@ -16,8 +16,9 @@ static inline uint64_t time_of(const struct stmdecode *d, uint64_t ticks)
 }
 
 /* Fills in what any packet tells. */
-static inline void event_at(struct stmdecode *d, struct stmdecode_event *event,
-			    enum stmdecode_event_type type, const struct stmdecode_packet *packet)
+static __always_inline void event_at(struct stmdecode *d, struct stmdecode_event *event,
+				     enum stmdecode_event_type type,
+				     const struct stmdecode_packet *packet)
 {
 	*event = blank_event;
 	event->type = type;
@@ -49,13 +50,14 @@ static inline void event_by(struct stmdecode_event *event, const struct writer *
 }
 
 /* An event of the owner of one of stmtrace's channels. */
-static inline void event_on(struct stmdecode *d, struct stmdecode_event *event,
-			    enum stmdecode_event_type type, const struct stmdecode_packet *packet,
-			    struct channel *channel)
+static __always_inline void event_on(struct stmdecode *d, struct stmdecode_event *event,
+				     enum stmdecode_event_type type,
+				     const struct stmdecode_packet *packet, struct channel *channel)
 {
 	event_at(d, event, type, packet);
 	event->channel = channel - d->channels;
-	event->stream = channel->stream;
+	if (unlikely(channel->has_stream))
+		event->stream = channel->writer->shown.stream;
 	event_by(event, writer_of(d, channel));
 }
 

@@ -19,7 +19,6 @@
 #define MARKED STMDECODE_PACKET_MARKED
 
 struct foreign_channel {
-	struct stmdecode_writer writer;
 	enum {
 		UNDECIDED,
 		SENDS_VALUES,
@@ -37,14 +36,20 @@ struct foreign_channel {
 	uint64_t time;
 	uint32_t time_flags;
 	bool headless;
+
+	struct stmdecode_writer writer;
 };
 
 bool looks_like_text(const uint8_t *bytes, size_t size)
 {
-	size_t high = 0;
+	size_t high = 0, i = 0;
 
 	size -= size && !bytes[size - 1];
-	for (size_t i = 0; i < size; i++) {
+	while (i + 8 <= size && !bytes_not_plain_ascii(load_le(bytes + i, 8)))
+		i += 8;
+	if (i + 8 > size && size >= 8 && !bytes_not_plain_ascii(load_le(bytes + size - 8, 8)))
+		return true;
+	for (; i < size; i++) {
 		if (bytes[i] < ' ' ? !bytes[i] || !strchr("\t\n\r\e", bytes[i]) :
 				     bytes[i] == 0x7f || bytes[i] > 0xf4)
 			return false;
@@ -174,8 +179,8 @@ static void close_message(struct stmdecode *d, struct foreign_channel *channel,
 	channel->packets = 0;
 }
 
-static void append(struct stmdecode *d, struct foreign_channel *channel,
-		   const struct stmdecode_packet *packet)
+static __always_inline void append(struct stmdecode *d, struct foreign_channel *channel,
+				   const struct stmdecode_packet *packet)
 {
 	if (channel->bytes.size >= MAX_MESSAGE) {
 		close_message(d, channel, NULL);
@@ -226,18 +231,19 @@ static bool begins_message(struct stmdecode *d, struct foreign_channel *channel,
 	size_t reach = channel->habit == SENDS_VALUES ? NEAR_REACH : FAR_REACH;
 	size_t index = first - d->queue.packets, size = first->size, count = 1;
 	const struct stmdecode_packet *end = first + MIN(reach, d->queue.count - index), *next;
-	bool text = !(first->flags & TIMED) && is_printable(first);
+	bool text = !(first->flags & TIMED);
 
 	if (d->queue.origin + index < channel->values_until)
 		return false;
 	for (next = first + 1; next < end; next++) {
-		if (!(next->size || is_flag(next)) || !share_channel(d, first, next))
+		if (!share_channel(d, first, next) || !(next->size || is_flag(next)))
 			continue;
 		if (is_flag(next))
 			return true;
 		text = text && is_printable(next);
 		size += next->size;
-		if (next->flags & MARKED && text && size >= SHORTEST_MARKED_TEXT)
+		if (next->flags & MARKED && text && size >= SHORTEST_MARKED_TEXT &&
+		    is_printable(first))
 			return true;
 		/* The next packet may begin a message itself. */
 		if (count == 1 && is_second_half(first, next))

@@ -13,14 +13,15 @@ static void set_owner(struct stmdecode *d, struct channel *channel, struct owner
 		d->losses.victims_known = false;
 	channel->owner = owner;
 	channel->writer = owner ? &owner->writer : NULL;
-	channel->stream =
-		owner && owner->writer.shown.stream[0] ? owner->writer.shown.stream : NULL;
+	channel->has_stream = owner && owner->writer.shown.stream[0];
 	channel->trusted =
 		owner ? owner_is_kernel(owner) : channel - d->channels == d->layout.driver_channel;
-	channel->source = owner ? sources_find(owner) : NULL;
+	channel->has_source = false;
 	/* Not knowing better, take it for lossy. */
 	channel->flags = owner ? owner->flags : STM_TRACE_CHANNEL_LOSSY;
 	if (owner) {
+		owner->source = sources_find(owner);
+		channel->has_source = owner->source;
 		channel->last_owner = owner;
 		channel->released = false;
 	}

@@ -361,6 +361,17 @@ static char *print_conversion(char *at, const char *limit, const struct format *
 			     c->shorts && c->letter != 'p' ? 4U >> c->shorts : argument->size);
 }
 
+/* Most conversions are %d or %u. */
+static inline bool is_bare_decimal(const struct stm_trace_conversion *c)
+{
+	return (c->end - c->start == 2) & ((c->letter == 'd') | (c->letter == 'u'));
+}
+
+static inline char *print_bare_decimal(char *at, char letter, uint32_t value)
+{
+	return put_signed(at, letter == 'd' ? (int64_t)(int32_t)value : value);
+}
+
 size_t format_print(char *out, const struct format *format, const struct arguments *arguments)
 {
 	const char *literal = format->text;
@@ -370,7 +381,9 @@ size_t format_print(char *out, const struct format *format, const struct argumen
 		const struct stm_trace_conversion *c = &format->conversions[i];
 
 		at = put_clipped(at, limit, literal, c->start - literal);
-		if (at <= limit)
+		if (at <= limit && is_bare_decimal(c))
+			at = print_bare_decimal(at, c->letter, arguments->at[c->arg - 1].value);
+		else if (at <= limit)
 			at = print_conversion(at, limit, format, c, arguments);
 		literal = c->end;
 	}

@@ -140,13 +140,9 @@ void queue_commit(struct stmdecode *d, size_t count)
 {
 	struct queue *q = &d->queue;
 	const struct stmdecode_packet *packets = q->packets + q->count;
-	size_t data_packets = 0;
 
 	if (!count || decoder_stopped(d))
 		return;
-	for (size_t i = 0; i < count; i++)
-		data_packets += packets[i].size > 0;
-	d->summary.data_packets += data_packets;
 	if (d->options.packets && !d->previewing)
 		d->options.packets(d->options.context, packets, count);
 	if (!d->options.event)

@@ -35,9 +35,10 @@ static inline bool holds_at_most_context(const struct record *record)
 	return !record->size || (record->size == CONTEXT_SIZE && record->channel->trusted);
 }
 
-static inline struct writer *begin_with_context(struct stmdecode *d, struct stmdecode_event *event,
-						enum stmdecode_event_type type,
-						const struct record *record)
+static __always_inline struct writer *begin_with_context(struct stmdecode *d,
+							 struct stmdecode_event *event,
+							 enum stmdecode_event_type type,
+							 const struct record *record)
 {
 	event_on(d, event, type, record->packet, record->channel);
 	if (!record->size)

@@ -335,6 +335,7 @@ static void inspect(struct stmdecode *d, struct stmdecode_packet *packet)
 {
 	uint32_t trailer = trailer_of(packet);
 
+	d->scout.saw_clock |= trailer == STM_TRACE_TRAILER(STM_TRACE_CLOCK, STM_TRACE_CLOCK_BYTES);
 	if (trailer == STM_TRACE_TRAILER(STM_TRACE_HELLO, sizeof(struct stm_trace_hello)))
 		take_hello(d, packet);
 	else if (trailer ==

@@ -40,10 +40,10 @@ bool sources_take_record(struct stmdecode *d, const struct record *record)
 bool sources_take_raw(struct stmdecode *d, struct channel *channel,
 		      const struct stmdecode_packet *packet)
 {
-	void *state = sources_state(d, channel->source);
+	void *state = sources_state(d, channel->owner->source);
 
 	if (state)
-		channel->source->take_raw(d, state, channel, packet);
+		channel->owner->source->take_raw(d, state, channel, packet);
 	return state;
 }
 

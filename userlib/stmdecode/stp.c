@@ -10,10 +10,17 @@
 #define HISTORY 32
 /* A length that no window holds, which sends a packet down the slow path. */
 #define UNCOMMON 0x4000
+#define INVALID_STAMP 18
 
 /* STPv1 has no sync. A wrong reading soon meets a bad opcode or falls into step. */
 #define V1_PLAUSIBLE_RUN 16
 #define V1_CERTAIN_RUN 64
+
+#ifdef __x86_64__
+#define VECTOR_LOOP __attribute__((__target_clones__("avx2", "default")))
+#else
+#define VECTOR_LOOP
+#endif
 
 enum {
 	STAMP_V1 = 1,
@@ -120,31 +127,49 @@ static void set_addressing(struct stp_layout *layout, unsigned int type)
 static struct stp_layout make_layout(const struct stp *stp, unsigned int type,
 				     unsigned int code_nibbles, unsigned int nibbles)
 {
+	bool wanted = type > STMDECODE_C16 || !(stp->options & STP_CONTENT_ONLY);
 	bool data = type >= STMDECODE_D4 && type <= STMDECODE_D64MTS;
 	struct stp_layout layout = {
 		.value_mask = nibble_mask(nibbles),
 		.tag = { type, opcodes[type].flags, data ? (nibbles + 1) / 2 : 0, nibbles },
 		.length = code_nibbles + nibbles,
-		.timed_mask = opcodes[type].flags & TIMED ? 0xffff : 0,
-		.wanted = type > STMDECODE_C16 || !(stp->options & STP_CONTENT_ONLY),
+		.stamp_offset = opcodes[type].flags & TIMED ? code_nibbles + nibbles : STP_NIBBLES,
+		.counts = data << 16 | 1,
+		.stride = wanted * sizeof(struct stmdecode_packet),
 	};
 
 	set_addressing(&layout, type);
 	return layout;
 }
 
-static void set_stamp_coding(struct stp *stp, unsigned int coding)
+/* A size nibble counts the digits that follow it, but D means 14, E means 16 and F is invalid. */
+VECTOR_LOOP static void measure_stamps(struct stp *stp, size_t from)
 {
-	static const uint16_t sized[16] = {
-		1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 15, 17, UNCOMMON,
-	};
+	const uint8_t *restrict pairs = stp->pairs;
+	uint8_t *restrict lengths = stp->stamp_lengths;
+	size_t end = stp->end;
 
-	if (coding == stp->stamp_coding)
+	if (stp->stamp_coding == STAMP_V1) {
+		memset(lengths + from, 2, end - from);
 		return;
+	}
+	for (size_t at = from; at < end; at++) {
+		int8_t size = pairs[at] >> 4;
+
+		lengths[at] = size + 1 + (size > 0xc) + (size > 0xd);
+	}
+}
+
+static void set_stamp_coding(struct stp *stp, unsigned int coding, size_t from)
+{
+	bool resized =
+		!stp->stamp_coding || (coding == STAMP_V1) != (stp->stamp_coding == STAMP_V1);
+
 	stp->stamp_coding = coding;
-	for (unsigned int pair = 0; pair < 256; pair++)
-		stp->stamp_lengths[pair] = coding == STAMP_V1 ? 2 : sized[pair >> 4];
-	for (unsigned int length = 1; length < ARRAY_SIZE(stp->stamp_masks); length++)
+	if (!resized)
+		return;
+	measure_stamps(stp, from);
+	for (unsigned int length = 1; length < INVALID_STAMP; length++)
 		stp->stamp_masks[length] = nibble_mask(coding == STAMP_V1 ? length : length - 1);
 }
 
@@ -156,7 +181,9 @@ void stp_init(struct stp *stp, unsigned int options)
 	stp->end = HISTORY;
 	stp->origin = -(uint64_t)HISTORY;
 	stp->synced = options & STP_V1;
-	set_stamp_coding(stp, options & STP_V1 ? STAMP_V1 : STAMP_NATURAL);
+	/* A timestamp that has yet to arrive must not measure 0. */
+	memset(stp->stamp_lengths, 1, STP_NIBBLES);
+	set_stamp_coding(stp, options & STP_V1 ? STAMP_V1 : STAMP_NATURAL, HISTORY);
 
 	for (unsigned int pair = 0; pair < 256; pair++)
 		stp->layouts[pair].length = UNCOMMON;
@@ -172,19 +199,20 @@ void stp_init(struct stp *stp, unsigned int options)
 		for (unsigned int next = 0; op->code_nibbles == 1 && next < 16; next++)
 			stp->layouts[op->code << 4 | next] = layout;
 	}
+	for (unsigned int pair = 0; pair < 256; pair++)
+		stp->stamp_offsets[pair] = stp->layouts[pair].stamp_offset;
 }
 
-static void spread(uint8_t *restrict bytes, uint8_t *restrict pairs, const uint8_t *restrict input,
-		   size_t size)
+VECTOR_LOOP static void spread(uint8_t *restrict pairs, const uint8_t *restrict input, size_t size)
 {
-	for (size_t i = 0; i < size; i++)
-		bytes[i] = input[i] << 4 | input[i] >> 4;
 	/* The pair before the first new byte has only now become whole. */
-	for (size_t i = 0; i < size; i++) {
-		(pairs - 1)[2 * i] = (bytes - 1)[i] << 4 | bytes[i] >> 4;
-		pairs[2 * i] = bytes[i];
+	pairs[-1] = (pairs[-1] & 0xf0) | (input[0] & 0xf);
+	for (size_t i = 0; i + 1 < size; i++) {
+		pairs[2 * i] = input[i] << 4 | input[i] >> 4;
+		pairs[2 * i + 1] = (input[i] & 0xf0) | (input[i + 1] & 0xf);
 	}
-	(pairs - 1)[2 * size] = (bytes - 1)[size] << 4;
+	pairs[2 * size - 2] = input[size - 1] << 4 | input[size - 1] >> 4;
+	pairs[2 * size - 1] = input[size - 1] & 0xf0;
 }
 
 size_t stp_push(struct stp *stp, const void *bytes, size_t size)
@@ -195,12 +223,14 @@ size_t stp_push(struct stp *stp, const void *bytes, size_t size)
 		stp->at -= spent;
 		stp->end -= spent;
 		stp->origin += spent;
-		memmove(stp->bytes, stp->bytes + spent / 2, stp->end / 2);
 		memmove(stp->pairs, stp->pairs + spent, stp->end);
+		memmove(stp->stamp_lengths, stp->stamp_lengths + spent, stp->end);
 	}
 	size = MIN(size, STP_WINDOW - stp->end / 2);
-	spread(stp->bytes + stp->end / 2, stp->pairs + stp->end, bytes, size);
+	if (size)
+		spread(stp->pairs + stp->end, bytes, size);
 	stp->end += 2 * size;
+	measure_stamps(stp, stp->end - 2 * size);
 	return size;
 }
 
@@ -209,11 +239,16 @@ static unsigned int nibble_at(const struct stp *stp, size_t at)
 	return stp->pairs[at] >> 4;
 }
 
-/* The 16 nibbles that end before @end. */
+/* The 16 nibbles that end before @end: every other one of the pairs there. */
 static inline uint64_t nibbles_before(const struct stp *stp, size_t end)
 {
-	return __builtin_bswap64(load_le(stp->bytes + end / 2 - 8, 8)) << end % 2 * 4 |
-	       stp->pairs[end - 2];
+	uint16_t __attribute__((__vector_size__(16))) both;
+	uint8_t __attribute__((__vector_size__(8))) first;
+
+	memcpy(&both, stp->pairs + end - 16, sizeof(both));
+	first = __builtin_convertvector(both >> (__BYTE_ORDER == __BIG_ENDIAN) * 8,
+					__typeof__(first));
+	return be64toh((uint64_t)first);
 }
 
 /* The same, taken as a field that @mask covers and whose lowest nibble came first. */
@@ -234,24 +269,22 @@ static inline uint64_t from_gray(uint64_t code)
 
 /* The state that changes with each packet, apart so that it stays in registers. */
 struct cursor {
-	size_t at;
+	size_t at, end;
 	uint32_t address;
 	uint64_t stamp;
 	struct stmdecode_packet *out;
+	uint32_t counts; /* a window is too small to overflow them */
 };
 
-/* Decodes the packet at the cursor, unless it is uncommon or not all there. */
+/* Decodes the packet at the cursor, unless it is uncommon or not all there. @length is its stamp's. */
 static __always_inline bool take(const struct stp *stp, struct cursor *c,
-				 const struct stp_layout *layout, unsigned int coding,
-				 bool little_endian)
+				 const struct stp_layout *layout, size_t length,
+				 unsigned int coding, bool little_endian)
 {
-	size_t value_end = c->at + layout->length, length;
+	size_t value_end = c->at + layout->length;
 	uint64_t value, stamp, mask;
 
-	if (unlikely(value_end > stp->end))
-		return false;
-	length = stp->stamp_lengths[stp->pairs[value_end]] & layout->timed_mask;
-	if (unlikely(value_end + length > stp->end))
+	if (unlikely(value_end + length > c->end || length == INVALID_STAMP))
 		return false;
 	c->at = value_end + length;
 
@@ -274,7 +307,8 @@ static __always_inline bool take(const struct stp *stp, struct cursor *c,
 	c->out->channel = c->address;
 	c->out->master = c->address >> 16;
 	memcpy(&c->out->type, layout->tag, sizeof(layout->tag));
-	c->out += layout->wanted;
+	c->out = (struct stmdecode_packet *)((char *)c->out + layout->stride);
+	c->counts += layout->counts;
 	return true;
 }
 
@@ -283,26 +317,29 @@ static __always_inline void take_common(struct stp *stp, struct cursor *cursor,
 					bool little_endian)
 {
 	struct cursor c = *cursor;
-	size_t count = 0;
 
-	while (c.out < limit &&
-	       take(stp, &c, &stp->layouts[stp->pairs[c.at]], coding, little_endian))
-		count++;
-	stp->packets += count;
+	/* Three loads lead from one packet to the next, and they set the pace. */
+	while (c.out < limit) {
+		const uint8_t *lengths = stp->stamp_lengths + c.at;
+		size_t pair = stp->pairs[c.at];
+
+		/* Keeps the compiler from adding the cursor in later, between two of them. */
+		asm("" : "+r"(lengths));
+		if (!take(stp, &c, &stp->layouts[pair], lengths[stp->stamp_offsets[pair]], coding,
+			  little_endian))
+			break;
+	}
 	*cursor = c;
 }
 
 static enum progress take_with_layout(struct stp *stp, struct cursor *c, struct stp_layout layout)
 {
-	size_t stamp_at = c->at + layout.length;
+	size_t stamp_length = stp->stamp_lengths[c->at + layout.stamp_offset];
 
-	if (take(stp, c, &layout, stp->stamp_coding, stp->little_endian)) {
-		stp->packets++;
+	if (take(stp, c, &layout, stamp_length, stp->stamp_coding, stp->little_endian))
 		return DONE;
-	}
-	return stamp_at < stp->end && stp->stamp_lengths[stp->pairs[stamp_at]] == UNCOMMON ?
-		       INVALID :
-		       STARVED;
+	return c->at + layout.length < stp->end && stamp_length == INVALID_STAMP ? INVALID :
+										   STARVED;
 }
 
 static enum progress take_version(struct stp *stp, struct cursor *c)
@@ -318,7 +355,7 @@ static enum progress take_version(struct stp *stp, struct cursor *c)
 	stp->little_endian = false;
 	take_with_layout(stp, c, make_layout(stp, STMDECODE_VERSION, 3, nibbles));
 	stp->little_endian = version & extended && stp->pairs[c->at - 2] & little_endian;
-	set_stamp_coding(stp, MAX(coding, STAMP_V1));
+	set_stamp_coding(stp, MAX(coding, STAMP_V1), c->at);
 	return DONE;
 }
 
@@ -436,7 +473,8 @@ static enum progress find_v1_packet(struct stp *stp, struct cursor *c)
 			c->at++;
 			continue;
 		}
-		if (!take(stp, &trial, layout, STAMP_V1, false))
+		if (!take(stp, &trial, layout, stp->stamp_lengths[c->at + layout->stamp_offset],
+			  STAMP_V1, false))
 			break;
 		stp->run += layout->tag[0] != STMDECODE_NULL;
 		c->at = trial.at;
@@ -448,7 +486,7 @@ static enum progress find_v1_packet(struct stp *stp, struct cursor *c)
 
 size_t stp_pull(struct stp *stp, struct stmdecode_packet *packets, size_t room)
 {
-	struct cursor c = { stp->at, stp->address, stp->stamp, packets };
+	struct cursor c = { stp->at, stp->end, stp->address, stp->stamp, packets, 0 };
 	const struct stmdecode_packet *limit = packets + room;
 	enum progress progress = DONE;
 
@@ -474,6 +512,8 @@ size_t stp_pull(struct stp *stp, struct stmdecode_packet *packets, size_t room)
 	stp->at = c.at;
 	stp->address = c.address;
 	stp->stamp = c.stamp;
+	stp->packets += c.counts & 0xffff;
+	stp->data_packets += c.counts >> 16;
 	return c.out - packets;
 }
 

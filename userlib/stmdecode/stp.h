@@ -25,6 +25,7 @@
 #define STP_ASYNC_ONES 21 /* F nibbles */
 #define STP_WINDOW 2048
 #define STP_SLACK 32
+#define STP_NIBBLES (2 * (STP_WINDOW + STP_SLACK))
 
 /* What an opcode does, in a form that takes no branch to apply. */
 struct stp_layout {
@@ -33,20 +34,22 @@ struct stp_layout {
 	uint32_t address_scale;
 	uint8_t tag[4]; /* the packet's type, flags, size and nibbles */
 	uint16_t length; /* in nibbles, without the timestamp */
-	uint16_t timed_mask;
-	uint64_t wanted; /* 0 or 1; its width makes the structure's size a power of two */
+	uint16_t stamp_offset; /* in stamp_lengths, from the packet's start */
+	uint32_t counts; /* 1, plus 1 << 16 for a data packet */
+	uint32_t stride; /* the size of a packet, or 0 if it is not wanted */
 };
 
 struct stp {
-	/* These tables are indexed by the next two nibbles. */
+	/* These two are indexed by the next two nibbles. */
 	struct stp_layout layouts[256];
-	uint16_t stamp_lengths[256];
+	uint16_t stamp_offsets[256];
 	uint64_t stamp_masks[18]; /* by length */
 
-	uint8_t bytes[STP_WINDOW + STP_SLACK]; /* the earlier nibble in the high half */
-	uint8_t pairs[2 * (STP_WINDOW + STP_SLACK)]; /* the two nibbles from each position on */
+	uint8_t pairs[STP_NIBBLES]; /* the two nibbles from each position on, the first high */
+	/* Of a timestamp that began at each position; then zeros, for packets without one. */
+	uint8_t stamp_lengths[2 * STP_NIBBLES];
 	size_t at, end; /* in nibbles */
-	uint64_t origin; /* the stream position of bytes[0], in nibbles */
+	uint64_t origin; /* the stream position of pairs[0], in nibbles */
 
 	unsigned int options;
 	uint32_t address;
@@ -54,6 +57,7 @@ struct stp {
 	uint8_t stamp_coding;
 	bool little_endian;
 	uint64_t packets; /* wanted or not */
+	uint64_t data_packets;
 
 	bool synced;
 	bool skipped_data; /* not just padding */
