@@ -89,6 +89,9 @@ syst_collateral() {
 		$text =~ s/^(\| \x27(%[^\x27 ]*).*?\| \x27).*(\x27 *\|)$/my @p = ($1, $2, $3);
 			$p[0] =~ s,%,%%,g; join "", @p/e or
 			$text =~ s/1\.0\.0/%d.%d.%d/ or $text =~ s/state=10/%s=%d/;
+		# Two formats are not quite what their messages say.
+		$text =~ s/(o%\*s)(\x27 \|)$/$1 $2/;
+		$text =~ s/\x27%#-30lu/\x27%#-30hu/;
 		printf q(<s:Catalog%d><s:Format ID="%s" File="%d" Line="%d"><![CDATA[%s]]></s:Format></s:Catalog%d>),
 			$bits, $id, $place =~ /other/ ? 2 : 1, $place =~ /(\d+)$/, $text, $bits;
 		END { print "</s:Client></s:Collateral>" }'

@@ -226,7 +226,7 @@ test_the_manuals_example_runs_against_both_libraries() {
 	# shellcheck disable=SC2016 # backquotes of Markdown
 	sed -n '/^```c/,/^```/{/^```/!p}' "$ROOT/docs/libstmdecode.md" >example.c
 	for library in "$BUILD"/libstmdecode.{a,so}; do
-		gcc -Wall -Wextra -Werror -I"$ROOT/userlib/include" example.c "$library" -lzstd -lexpat -lm
+		gcc -Wall -Wextra -Werror -I"$ROOT/userlib/include" example.c "$library" -lzstd -lexpat -ltraceevent -lm
 		expect_eq "$(LD_LIBRARY_PATH=$BUILD ./a.out <story.stm | head -n 1)" "ui 100/108: draw took 10000 ns"
 		expect_eq "$(nm -g --defined-only "$library" | awk 'NF == 3 && $3 !~ /^stmdecode_/')" "" symbols
 	done
