@@ -9,7 +9,7 @@ each_call_once() {
 		value 254 1
 		value 65244 2
 		value 4275878552 4
-		value 8386703462712097 8
+		value 8386703306081057 8
 		value 1 1
 		value 2 2
 		value 3 4
