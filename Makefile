@@ -41,7 +41,7 @@ $(O)/obj/%.o: %.c
 
 # These add to "all", "board-files" (what a board's root holds), "host-tests" and
 # "host-benchmarks".
-include $(wildcard userlib/*/build.mk tools/*/build.mk tests/*/build.mk)
+include $(wildcard userlib/*/build.mk tools/*/build.mk tests/*/build.mk) packaging/build.mk
 -include $(shell find $(O)/obj -name '*.d' 2>/dev/null)
 
 # $(call need,FILE...): installs the Debian packages that these files list.
