@@ -52,7 +52,8 @@ test_debugfs_lists_channels_and_registers() {
 	run_script 'calls ticks &
 		until [ -e /tmp/started ]; do sleep 0.05; done
 		cat /sys/kernel/debug/stm_trace/registers >idle
-		rec sh -c "sleep 0.2; cd /sys/kernel/debug/stm_trace; cat channels registers" >busy
+		rec sh -c "rm /tmp/started; until [ -e /tmp/started ]; do sleep 0.05; done
+			cd /sys/kernel/debug/stm_trace; cat channels registers" >busy
 		cat /sys/kernel/debug/stm_trace/channels >after
 		touch /tmp/finish; wait'
 	grep -qE '^ *[0-9]+ guaranteed thread +[0-9]+/[0-9]+ +calls$' busy

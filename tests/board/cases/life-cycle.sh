@@ -10,14 +10,14 @@ disturb() {
 		export device driver
 		modprobe stm_test_writers
 		writers 16 0 & first=\$!
-		rec sh -ec 'sleep 0.2; $1; sleep 0.2' || ${2:-false}
-		rec sh -c 'echo next >/dev/stm; sleep 0.3; writers 4 600 100'
+		rec sh -ec 'writers round; $1; writers round' || ${2:-false}
+		rec sh -c 'echo next >/dev/stm; writers round; writers 4 600 100'
 		kill \$first; wait \$first
 		rmmod stm_test_writers"
 	sed '/"text": *"next/,$d' events.jsonl >disturbed.jsonl
 	sed -i '1,/"text": *"next/d' events.jsonl
 	self_check cut 3000 thread=20 hardirq=4
-	jq -c 'select(.comm | test("^w10[0-3]$"))?' events.jsonl >late.jsonl
+	grep '"comm": *"w10[0-3]"' events.jsonl >late.jsonl
 	mv late.jsonl events.jsonl
 	self_check whole 2400 thread=4
 	mv disturbed.jsonl events.jsonl
@@ -26,7 +26,7 @@ disturb() {
 
 test_unbind_and_rebind() {
 	# shellcheck disable=SC2016 # for the board's shell
-	disturb 'echo ${device##*/} >$driver/unbind; sleep 0.2; test ! -e /dev/stm
+	disturb 'echo ${device##*/} >$driver/unbind; writers round; test ! -e /dev/stm
 		echo ${device##*/} >$driver/bind; touch rebound' 'test -e rebound'
 }
 
@@ -38,10 +38,11 @@ test_suspend() {
 test_cpu_hotplug() {
 	program writers
 	# shellcheck disable=SC2016
-	run_script 'cpu() { echo $2 >/sys/devices/system/cpu/cpu$1/online; }
-		cpu 3 0
-		(sleep 0.3; cpu 3 1; cpu 1 0; sleep 0.2; cpu 2 0; cpu 1 1; sleep 0.2; cpu 2 1; touch done) &
-		rec sh -ec "writers 16 0 & until [ -e done ]; do sleep 0.1; done; kill \$!; wait \$!"'
+	echo 'cpu() { echo $2 >/sys/devices/system/cpu/cpu$1/online; writers round; }
+		writers 16 0 &
+		cpu 3 1; cpu 1 0; cpu 2 0; cpu 1 1; cpu 2 1
+		kill $!; wait $!' >hotplug
+	run_script 'echo 0 >/sys/devices/system/cpu/cpu3/online; rec sh -e hotplug'
 	self_check whole 3000 thread=16
 }
 
@@ -53,7 +54,8 @@ test_powered_only_while_recording() {
 		until [ -e /tmp/started ]; do sleep 0.05; done
 		cat $status >states
 		rec sh -c "sleep 0.1; cat $status >>states"
-		sleep 0.2; cat $status >>states
+		while grep -q -e active -e suspending $status && [ $((n += 1)) -lt 1100 ]; do sleep 0.05; done
+		cat $status >>states
 		touch /tmp/finish; wait $!'
 	expect_eq "$(xargs <states)" "suspended active suspended"
 }

@@ -22,7 +22,7 @@ test_stopping_and_starting_under_writers() {
 	# shellcheck disable=SC2016 # for the board's shell
 	run_script 'modprobe stm_test_writers
 		writers 16 0 &
-		for i in $(seq 12); do rec sleep 0.05; done
+		for i in $(seq 8); do rec writers round; done
 		kill $!; wait $!
 		rmmod stm_test_writers'
 	self_check cut 10000 thread=16 hardirq=4
@@ -31,8 +31,8 @@ test_stopping_and_starting_under_writers() {
 test_changing_mode_under_writers() {
 	program writers
 	# shellcheck disable=SC2016
-	record -- sh -ec "$(with_kernel_writers '{ writers 8 0 & for i in 1 2 3 4 5; do
-		stmctl set mode=lossy; sleep 0.05; stmctl set mode=guaranteed; sleep 0.05; done >/dev/null
+	record -- sh -ec "$(with_kernel_writers '{ writers 8 0 & for i in 1 2 3 4; do
+		stmctl set mode=lossy; writers round; stmctl set mode=guaranteed; writers round; done >/dev/null
 		kill $!; wait $!; }')"
 	self_check cut 5000 thread=8
 }

@@ -55,8 +55,9 @@ test_a_program_started_earlier_appears() {
 	program calls
 	run_script 'calls ticks &
 		until [ -e /tmp/started ]; do sleep 0.05; done
-		rec sleep 0.2
-		rec sh -c "sleep 0.2; touch /tmp/finish; sleep 0.5"
+		rec true
+		rec sh -c "rm /tmp/started; until [ -e /tmp/started ]; do sleep 0.05; done
+			touch /tmp/finish; while pidof calls >/dev/null; do sleep 0.05; done" &
 		wait'
 	events 'select(.type != "loss") | "\(.comm) \(.text | sub("[0-9]+"; "N"))"' | uniq >actual.txt
 	printf 'calls %s\n' "tick N" "last words" | diff -u - actual.txt

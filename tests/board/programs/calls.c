@@ -5,6 +5,7 @@
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -173,7 +174,7 @@ static void times(void)
 	}
 }
 
-/* Until a file appears, which the recorded command makes. */
+/* Until /tmp/finish appears. Whenever /tmp/started is missing, it ticks and then makes it. */
 static void ticks(void)
 {
 	struct stm_trace_info info;
@@ -181,9 +182,12 @@ static void ticks(void)
 
 	stm_trace_log("nobody listens");
 	CHECK(!stm_trace_get_info(&info));
-	close(creat("/tmp/started", 0600));
 	for (i = 0; access("/tmp/finish", F_OK); i++) {
+		bool awaited = access("/tmp/started", F_OK);
+
 		stm_trace_log("tick %d", i);
+		if (awaited)
+			close(creat("/tmp/started", 0600));
 		usleep(5000);
 	}
 	stm_trace_log("last words");

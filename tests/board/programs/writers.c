@@ -3,7 +3,9 @@
  * Usage: writers THREADS EVENTS [FIRST_WRITER]
  * Threads that write self-checking events while timer signals interrupt them
  * and they move between CPUs. With 0 events they write, more slowly, until SIGTERM.
+ * "writers round" waits until each thread of such a run has written some more.
  */
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -18,7 +20,10 @@
 #include "../selfcheck.h"
 #include "check.h"
 
+#define ROUND_FILE "/tmp/round"
+
 static unsigned int events;
+static volatile __u32 progress[WRITER_SIGNAL];
 static volatile sig_atomic_t stopping;
 static pthread_barrier_t all_started;
 static __thread __u32 writer, signal_sequence;
@@ -75,6 +80,7 @@ static void *write_events(void *number)
 		errno = EDOM;
 		selfcheck_write(STM_TRACE_DEFAULT, writer, sequence);
 		CHECK(errno == EDOM);
+		progress[writer] = sequence;
 		if (sequence % 2048 == 100)
 			migrate(selfcheck_hash(writer, sequence) >> 8);
 		if (!events && sequence % 64 == 0)
@@ -91,12 +97,39 @@ static void *write_events(void *number)
 	return NULL;
 }
 
+static void serve_rounds(unsigned long first, unsigned long count)
+{
+	static __u32 before[WRITER_SIGNAL];
+	unsigned long i;
+
+	for (; !stopping; usleep(10000)) {
+		if (access(ROUND_FILE, F_OK))
+			continue;
+		for (i = first; i < first + count; i++)
+			before[i] = progress[i];
+		for (i = first; i < first + count; i++)
+			while (progress[i] - before[i] < 100)
+				usleep(10000);
+		unlink(ROUND_FILE);
+	}
+}
+
+static int await_round(void)
+{
+	CHECK(!close(creat(ROUND_FILE, 0600)));
+	while (!access(ROUND_FILE, F_OK))
+		usleep(10000);
+	return 0;
+}
+
 int main(int argc, char **argv)
 {
 	static pthread_t threads[WRITER_SIGNAL];
 	unsigned long i, count, first;
 	pthread_attr_t small_stack;
 
+	if (argc == 2)
+		return await_round();
 	CHECK(argc >= 3);
 	count = atoi(argv[1]);
 	events = atoi(argv[2]);
@@ -110,6 +143,8 @@ int main(int argc, char **argv)
 	for (i = 0; i < count; i++)
 		CHECK(!pthread_create(&threads[i], &small_stack, write_events,
 				      (void *)(first + i)));
+	if (!events)
+		serve_rounds(first, count);
 	for (i = 0; i < count; i++)
 		pthread_join(threads[i], NULL);
 	return 0;
