@@ -62,5 +62,5 @@ run_tests() {
 		rm -rf "$scratch"
 	done
 	echo "1..$count"
-	exit $failed
+	return $failed
 }

@@ -9,7 +9,8 @@ STMCTL_DECODER := channels clock container decoder detect dictionary events fore
 	hw_events input loss map ost owners printf printf_float queue records replay scout slices \
 	sources stp stream syst tfile tracepoints
 
-$(O)/stmctl: $(STMCTL_OBJECTS) $(STMCTL_DECODER:%=$(O)/obj/userlib/stmdecode/%.o)
+$(O)/stmctl: $(STMCTL_OBJECTS) $(STMCTL_DECODER:%=$(O)/obj/userlib/stmdecode/%.o) \
+		$(O)/libstmtrace.a
 	$(LINK) -lm
 
 all board-files: $(O)/stmctl

@@ -10,6 +10,7 @@ int command_status(int argc, char **argv);
 int command_set(int argc, char **argv);
 int command_pipe(int argc, char **argv);
 int command_gdbserver(int argc, char **argv);
+int command_bench(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 
 #endif

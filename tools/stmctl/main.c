@@ -18,6 +18,7 @@ static const struct {
 	{ "set", command_set, "change settings" },
 	{ "pipe", command_pipe, "send standard input as a named console" },
 	{ "gdbserver", command_gdbserver, "serve GDB's tracepoints on the running kernel" },
+	{ "bench", command_bench, "time each kind of event on this board" },
 	{ "doctor", command_doctor, "find out why tracing does not work" },
 };
 

@@ -45,9 +45,12 @@ test_plugins_come_and_go() {
 }
 
 test_ended_threads_return_their_channels_and_keep_their_names() {
+	# With pads, a later name comes after the event in the stream.
+	local name="late name"
+	records_on_chip || name=calls
 	program calls
 	record -- calls thread-churn
-	expect_eq "$(events '"\(.name), \(.comm)"' | uniq -c | xargs)" "3500 brief, late name"
+	expect_eq "$(events '"\(.name), \(.comm)"' | uniq -c | xargs)" "3500 brief, $name"
 	expect_eq "$(events .tid | sort -u | wc -l)" 3500 "threads"
 }
 
