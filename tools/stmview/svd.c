@@ -187,7 +187,7 @@ static void take_meaning(struct svd_node *node, void *context)
 	head->next = meaning;
 }
 
-static const struct meaning *meanings_of(struct svd_node *field)
+static struct meaning *meanings_of(struct svd_node *field)
 {
 	struct svd_node *list = svd_child(field, "enumeratedValues");
 	struct meaning head = {};
@@ -227,13 +227,12 @@ static void locate_field(struct svd_node *node, uint64_t *low, uint64_t *high)
 
 static void take_field(struct svd_node *node, void *context)
 {
-	const struct meaning *meanings;
 	uint64_t low, high;
 
 	if (!svd_is(node, "field"))
 		return;
 	locate_field(node, &low, &high);
-	meanings = meanings_of(node);
+	node->made = node->made ?: meanings_of(node);
 	for (struct copies copies = copies_of(node); next_copy(&copies);) {
 		struct field **link = context, *field;
 
@@ -245,7 +244,7 @@ static void take_field(struct svd_node *node, void *context)
 		field->low = low + copies.offset;
 		field->width = high - low + 1;
 		field->directions = directions_of(node, "access", READS | WRITES);
-		field->meanings = meanings;
+		field->meanings = node->made;
 		while (*link && (*link)->low >= field->low)
 			link = &(*link)->next;
 		field->next = *link;
