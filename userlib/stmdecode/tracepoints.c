@@ -118,9 +118,11 @@ static const char *show_variables(char *text, const struct stmdecode_hit *hit)
 
 	for (*at = '\0'; left;) {
 		unsigned int i = agent_take_bit(&left);
+		const struct stm_trace_gdb_variable *variable = &agent_variables(hit->run)[i];
 
-		at = put_variable_name(at, hit, agent_variables(hit->run)[i].number);
-		at += sprintf(at, "=%lld%s", (__s64)hit->variables[i], left ? " " : "");
+		at = put_variable_name(at, hit, variable->number);
+		at += sprintf(at, variable->kind == STM_TRACE_GDB_CURRENT ? "=0x%llx%s" : "=%lld%s",
+			      (__u64)hit->variables[i], left ? " " : "");
 	}
 	return text;
 }

@@ -150,13 +150,25 @@ static bool put_live(struct session *session, uint64_t address, uint64_t size)
 	return true;
 }
 
+/*
+ * Once GDB knows what a frame holds, all that it asks for besides is code and constants.
+ * Without the code, it cannot make sense of a frame on 32-bit Arm.
+ */
+static bool put_memory(struct session *session, uint64_t address, uint64_t size)
+{
+	if (session->frame && put_collected(session, address, size))
+		return true;
+	return (!session->frame || session->described == session->frame) &&
+	       put_live(session, address, size);
+}
+
 static const char *give_memory(struct session *session, const char *rest)
 {
 	uint64_t address, size;
 
 	/* Here GDB knows an error only by its number. */
 	if (!take_field(&rest, &address, ',') || !take_field(&rest, &size, '\0') || !size ||
-	    !(session->frame ? put_collected : put_live)(session, address, size))
+	    !put_memory(session, address, size))
 		fputs("E0e", session->reply.file);
 	return NULL;
 }
@@ -202,6 +214,7 @@ static const char *describe_frame(struct session *session, const char *range)
 
 	if (!session->frame)
 		return "no frame is selected";
+	session->described = session->frame;
 	memory_file_open(&document);
 	fputs("<traceframe-info>", document.file);
 	for_each_block(block, session)

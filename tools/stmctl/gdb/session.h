@@ -33,6 +33,7 @@ struct session {
 	struct stm_trace_gdb_status status;
 	struct frames frames;
 	const struct frame *frame; /* selected by "tfind", or NULL */
+	const struct frame *described; /* the last whose contents GDB asked for */
 };
 
 struct session *session_new(FILE *out);

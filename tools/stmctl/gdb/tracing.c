@@ -56,6 +56,7 @@ static const char *forget(struct session *session, const char *rest)
 	definitions_reset(&session->definitions);
 	frames_close(&session->frames);
 	session->frame = NULL;
+	session->described = NULL;
 	session->status = (struct stm_trace_gdb_status){};
 	session->started = false;
 	session->stopped = false;
