@@ -42,8 +42,7 @@ static const struct exchange whole_run[] = {
 	{ "qTV:2", "V3" },
 	{ "qTV:9", "U" },
 	{ "qXfer:traceframe-info:read::11,ff",
-	  "l<memory start=\"0x5000\" length=\"4\"/><memory start=\"0xffffffffffffff00\" length=\"2\"/>"
-	  "<memory start=\"0x20\" length=\"1\"/><tvar id=\"2\"/></traceframe-info>" },
+	  "l<memory start=\"0x5000\" length=\"4\"/><memory start=\"0xffffffffffffff00\" length=\"2\"/><memory start=\"0x20\" length=\"1\"/><tvar id=\"2\"/></traceframe-info>" },
 	{ "m1008,2", "abab" },
 	{ "QTFrame:tdp:1", "F-1" },
 	{ "QTFrame:outside:1000:2000", "F1T2" },
