@@ -36,7 +36,7 @@ EVENT(write_slice, stm_trace_begin("bench"); stm_trace_end())
 EVENT(write_instant, stm_trace_instant("bench"))
 EVENT(write_counter, stm_trace_counter("bench", i))
 EVENT(write_buffer, stm_trace_buffer(bytes, sizeof(bytes)))
-EVENT(write_text, if (write(console, "thirty-two bytes of plain text.\n", 32) < 0) return)
+EVENT(write_console, if (write(console, "thirty-two bytes of plain text.\n", 32) < 0) return )
 
 static const struct {
 	const char *name;
@@ -50,12 +50,13 @@ static const struct {
 	{ "instant", write_instant },
 	{ "counter", write_counter },
 	{ "buffer, 256 bytes", write_buffer },
-	{ "write(), 32 bytes", write_text },
+	{ "write(), 32 bytes", write_console },
 };
 
 static int ascending(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
 }
 
 static double median_ns(void (*write)(int count), int count, int tries)
