@@ -26,20 +26,24 @@ static uint64_t counted;
 static ocsd_datapath_resp_t count_theirs(const void *context, const ocsd_datapath_op_t op,
 					 const ocsd_trc_index_t index, const void *packet)
 {
-	(void)context, (void)index, (void)packet;
+	(void)context;
+	(void)index;
+	(void)packet;
 	counted += op == OCSD_OP_DATA;
 	return OCSD_RESP_CONT;
 }
 
 static void count_packets(void *context, const struct stmdecode_packet *packets, size_t count)
 {
-	(void)context, (void)packets;
+	(void)context;
+	(void)packets;
 	counted += count;
 }
 
 static void count_event(void *context, const struct stmdecode_event *event)
 {
-	(void)context, (void)event;
+	(void)context;
+	(void)event;
 	counted++;
 }
 

@@ -40,7 +40,8 @@ static void put_nibble(struct encoder *e, uint8_t nibble)
 void encode_opcode(struct encoder *e, const char *hex)
 {
 	for (; *hex; hex++)
-		put_nibble(e, *hex <= '9' ? *hex - '0' : *hex - 'A' + 10);
+		if (*hex != ' ')
+			put_nibble(e, *hex <= '9' ? *hex - '0' : *hex - 'A' + 10);
 }
 
 void encode_value(struct encoder *e, uint64_t value, unsigned int nibbles)

@@ -98,21 +98,19 @@ TEST(syst_as_linux_sends_it)
 	put_syst(0x01000008, clock, sizeof(clock));
 	put(0, 4, MARKED | TIMED, 0x1231);
 	put_syst(0x01800442, GUID "x\0\1\2\3\4", 16 + 6);
-	expect(0, "master 1 port 0: text 'no NUL' kind=STRING:GENERIC severity=INFO " SYST_ORIGIN
-		  " length=0x1a\n"
-		  "master 1 port 0: instant clock sync kind=CLOCK:SYNC severity=MAX clock=0x5 "
-		  "hz=0x3b9aca00 module=0 unit=0 protocol=sys-t length=0x14\n"
-		  "master 1 port 0: value 0x123 kind=SHORT32 protocol=sys-t length=0x4\n"
-		  "master 1 port 0: buffer 7800 kind=STRING:GENERIC severity=INFO "
-		  "origin=00112233-4455-6677-8899-aabbccddeeff unit=0 crc=0x4030201 protocol=sys-t "
-		  "length=0x1a status=bad CRC\n");
+	expect(0,
+	       "master 1 port 0: text 'no NUL' kind=STRING:GENERIC severity=INFO " SYST_ORIGIN
+	       " length=0x1a\n"
+	       "master 1 port 0: instant clock sync kind=CLOCK:SYNC severity=MAX clock=0x5 hz=0x3b9aca00 module=0 unit=0 protocol=sys-t length=0x14\n"
+	       "master 1 port 0: value 0x123 kind=SHORT32 protocol=sys-t length=0x4\n"
+	       "master 1 port 0: buffer 7800 kind=STRING:GENERIC severity=INFO origin=00112233-4455-6677-8899-aabbccddeeff unit=0 crc=0x4030201 protocol=sys-t length=0x1a status=bad CRC\n");
 }
 
 TEST(the_protocol_can_be_forced)
 {
 	put(0, 4, MARKED | TIMED, 0x40000ab0);
-	expect(STMDECODE_PROTOCOL_SYST, "master 1 port 0: text '0x00000000001000ab' "
-					"kind=BUILD:COMPACT32 protocol=sys-t length=0x4\n");
+	expect(STMDECODE_PROTOCOL_SYST,
+	       "master 1 port 0: text '0x00000000001000ab' kind=BUILD:COMPACT32 protocol=sys-t length=0x4\n");
 	put_syst(0x01000002, "hi", 3);
 	expect(STMDECODE_PROTOCOL_BASIC, "master 1 port 0: buffer 02000001686900\n");
 	put_syst(0x01000002, "hi", 2);

@@ -31,18 +31,18 @@ test_public_captures_give_opencsd_packets() {
 		our_packets "$folder"/*.bin | diff expected -
 		count=$((count + $(wc -l <expected)))
 	done
-	expect_eq $count 6582 packets
+	expect_eq "$count" 6582 packets
 }
 
 test_random_packets_and_their_snapshot_give_opencsd_packets() {
 	local framing
 	for framing in bare frames; do
-		make-capture mix $framing 1000 0.2 7 >capture
-		stmview export --format snapshot -o $framing capture
-		opencsd_packets $framing >expected
+		make-capture mix "$framing" 1000 0.2 7 >capture
+		stmview export --format snapshot -o "$framing" capture
+		opencsd_packets "$framing" >expected
 		[ "$(wc -l <expected)" -gt 40000 ]
 		our_packets capture | diff expected -
-		our_packets $framing | diff expected -
+		our_packets "$framing" | diff expected -
 	done
 }
 

@@ -190,8 +190,7 @@ static void expect_of_nibbles(const char *nibbles, const char *expected)
 TEST(an_unknown_opcode_costs_only_the_bytes_up_to_the_next_sync)
 {
 	expect_of_nibbles(
-		SYNC "141"
-		     "F0C123456" SYNC "499",
+		SYNC "141 F0C123456" SYNC "499",
 		"M8 41:0 41\n"
 		"an invalid or unknown packet, at byte 14 of the STM's stream: 5 bytes lost\n"
 		"D8 0:0 99\n");
@@ -207,21 +206,16 @@ TEST(a_sync_is_found_although_a_cut_packet_swallowed_its_start)
 
 TEST(old_versions_have_short_or_relative_timestamps)
 {
-	expect_of_nibbles("FFFFFFFFFFFFFFFFFFFFF0F001"
-			  "811F5"
-			  "82203",
+	expect_of_nibbles("FFFFFFFFFFFFFFFFFFFFF0F001 811F5 82203",
 			  "D8MTS 0:0 11 @f5\nD8MTS 0:0 22 @3\n");
-	expect_of_nibbles("FFFFFFFFFFFFFFFFFFFFF0F002"
-			  "811210"
-			  "82213",
+	expect_of_nibbles("FFFFFFFFFFFFFFFFFFFFF0F002 811210 82213",
 			  "D8MTS 0:0 11 @10\nD8MTS 0:0 22 @13\n");
 }
 
 TEST(a_capture_that_ends_within_a_packet_says_so)
 {
 	expect_of_nibbles(
-		SYNC "499"
-		     "71234",
+		SYNC "499 71234",
 		"D8 0:0 99\n"
 		"the capture ends within a packet, at byte 14 of the STM's stream: 3 bytes lost\n");
 }

@@ -105,9 +105,9 @@ TEST(binary128_keeps_all_its_digits)
 {
 	static const uint64_t third[2] = { 0x5555555555555555, 0xbffd555555555555 };
 
-	assert_string_equal(print("%1$.36Lf %1$La %1$+012.2Le", false, &lp64, third, sizeof(third)),
-			    "-0.333333333333333333333333333333333317 "
-			    "-0x1.5555555555555555555555555555p-2 -0003.33e-01");
+	assert_string_equal(
+		print("%1$.36Lf %1$La %1$+012.2Le", false, &lp64, third, sizeof(third)),
+		"-0.333333333333333333333333333333333317 -0x1.5555555555555555555555555555p-2 -0003.33e-01");
 }
 
 TEST(strings_and_errno)

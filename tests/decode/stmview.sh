@@ -172,7 +172,8 @@ test_a_live_event_shows_while_the_pipe_stays_open() {
 	local line
 	story
 	mkfifo pipe
-	exec 4< <(stmview report --type instant - <pipe) 3>pipe
+	exec 4< <(stmview report --type instant - <pipe)
+	exec 3>pipe
 	# Without the stop, which would end the recording.
 	head -c -120 story.stm >&3
 	read -r -t 5 line <&4
@@ -216,7 +217,7 @@ test_a_snapshot_may_come_from_windows() {
 	story
 	stmview export --format snapshot -o snapshot story.stm
 	stmview packets snapshot >expected
-	sed -i '1s/^/\xef\xbb\xbf; comment\r\n/; s/=/ = /; s/^file/\tFILE/; s/$/\r/' snapshot/*.ini
+	sed -i '1s/^/\xef\xbb\xbf; comment\r\n/; s/=\(.*\)/ = "\1"/; s/^file/\tFILE/; s/$/\r/' snapshot/*.ini
 	stmview packets snapshot | diff expected -
 }
 

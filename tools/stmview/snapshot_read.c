@@ -20,9 +20,15 @@ struct ini {
 	struct buffer settings;
 };
 
-#define for_each_setting(setting, ini)                          \
-	for (setting = (struct setting *)(ini)->settings.bytes; \
-	     (uint8_t *)setting < (ini)->settings.bytes + (ini)->settings.size; setting++)
+static struct setting *first_of(const struct ini *ini)
+{
+	return (struct setting *)ini->settings.bytes;
+}
+
+static struct setting *end_of(const struct ini *ini)
+{
+	return (struct setting *)(ini->settings.bytes + ini->settings.size);
+}
 
 static char *path_in(const char *folder, const char *name)
 {
@@ -34,7 +40,10 @@ static char *path_in(const char *folder, const char *name)
 
 static int add_setting(void *context, const char *section, const char *key, const char *value)
 {
-	struct setting setting = { must(strdup(section)), must(strdup(key)), must(strdup(value)) };
+	size_t size = strlen(value);
+	bool quoted = size >= 2 && value[0] == '"' && value[size - 1] == '"';
+	struct setting setting = { must(strdup(section)), must(strdup(key)),
+				   must(strndup(value + quoted, size - 2 * quoted)) };
 
 	must_succeed(buffer_append(context, &setting, sizeof(setting)));
 	return 1;
@@ -60,10 +69,7 @@ static struct ini ini_load(const char *folder, const char *name)
 
 static void ini_free(struct ini *ini)
 {
-	struct setting *setting;
-
-	for_each_setting(setting, ini)
-	{
+	for (struct setting *setting = first_of(ini); setting < end_of(ini); setting++) {
 		free(setting->section);
 		free(setting->key);
 		free(setting->value);
@@ -75,12 +81,11 @@ static void ini_free(struct ini *ini)
 /* A register's key goes on with its number in brackets. Returns NULL if there is none. */
 static const char *ini_find(const struct ini *ini, const char *section, const char *key)
 {
-	struct setting *setting;
-
-	for_each_setting(setting,
-			 ini) if (!strcasecmp(setting->section, section) &&
-				  !strncasecmp(setting->key, key, strlen(key)) &&
-				  strchr("( ", setting->key[strlen(key)])) return setting->value;
+	for (struct setting *setting = first_of(ini); setting < end_of(ini); setting++)
+		if (!strcasecmp(setting->section, section) &&
+		    !strncasecmp(setting->key, key, strlen(key)) &&
+		    strchr("( ", setting->key[strlen(key)]))
+			return setting->value;
 	return NULL;
 }
 
@@ -107,10 +112,7 @@ static unsigned int trace_id_of(const struct ini *device)
 /* The first STM, or the one that has @id. */
 static struct ini find_stm(const char *folder, const struct ini *snapshot, unsigned int id)
 {
-	struct setting *setting;
-
-	for_each_setting(setting, snapshot)
-	{
+	for (struct setting *setting = first_of(snapshot); setting < end_of(snapshot); setting++) {
 		struct ini device;
 		const char *type;
 
@@ -130,16 +132,14 @@ static struct ini find_stm(const char *folder, const struct ini *snapshot, unsig
 /* Returns the section that describes the buffer of @source. */
 static const char *find_buffer(const struct ini *trace, const char *source)
 {
-	const char *name = ini_find(trace, "source_buffers", source);
-	struct setting *setting;
+	const char *buffers = ini_need(trace, "trace_buffers", "buffers"), *name;
 
-	/* With one buffer, there need be no list. */
-	if (!name && !strchr(ini_need(trace, "trace_buffers", "buffers"), ','))
-		return ini_need(trace, "trace_buffers", "buffers");
+	if (!strchr(buffers, ','))
+		return buffers;
 	name = ini_need(trace, "source_buffers", source);
-	for_each_setting(setting,
-			 trace) if (!strcasecmp(setting->key, "name") &&
-				    !strcasecmp(setting->value, name)) return setting->section;
+	for (struct setting *setting = first_of(trace); setting < end_of(trace); setting++)
+		if (!strcasecmp(setting->key, "name") && !strcasecmp(setting->value, name))
+			return setting->section;
 	fatal("%s: no buffer is named %s", trace->path, name);
 }
 

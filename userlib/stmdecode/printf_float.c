@@ -20,12 +20,17 @@ static double load_binary64(const uint8_t *bytes)
 }
 
 #if __HAVE_FLOAT128 && __BYTE_ORDER == __LITTLE_ENDIAN
+union binary128 {
+	uint8_t bytes[BINARY128_SIZE];
+	_Float128 value;
+};
+
 static int print_binary128(char *out, const char *format, const uint8_t *bytes)
 {
-	_Float128 number;
+	union binary128 number;
 
-	memcpy(&number, bytes, sizeof(number));
-	return strfromf128(out, PRINTF_MAX_NUMBER - 1, format, __builtin_fabsf128(number));
+	memcpy(number.bytes, bytes, sizeof(number));
+	return strfromf128(out, PRINTF_MAX_NUMBER - 1, format, __builtin_fabsf128(number.value));
 }
 #else
 /* This host has no such type, so the number is rounded to its long double. */
