@@ -56,15 +56,15 @@ struct stm_trace_port {
 STM_TRACE_INLINE void stm_trace_put(STM_TRACE_TARGET to, __u64 value, unsigned int size)
 {
 	if (size == 1)
-		STM_TRACE_STORE(8, to, (__u8)value);
+		STM_TRACE_STORE(8, to, (__u8)(value & 0xff));
 	else if (size == 2)
-		STM_TRACE_STORE(16, to, (__u16)value);
+		STM_TRACE_STORE(16, to, (__u16)(value & 0xffff));
 #if __SIZEOF_LONG__ == 8
 	else if (size == 8)
 		STM_TRACE_STORE(64, to, value);
 #endif
 	else
-		STM_TRACE_STORE(32, to, (__u32)value);
+		STM_TRACE_STORE(32, to, (__u32)(value & 0xffffffff));
 }
 
 STM_TRACE_INLINE unsigned long stm_trace_load(const void *from, unsigned int size)

@@ -31,7 +31,14 @@ test_unbind_and_rebind() {
 }
 
 test_suspend() {
-	disturb 'echo +2 >/sys/class/rtc/rtc0/wakealarm; echo freeze >/sys/power/state'
+	# On a slow host the alarm can come before the sleep, which then fails and is tried again.
+	# shellcheck disable=SC2016
+	echo 'for seconds in 2 6 20 60; do
+			cat /sys/power/wakeup_count >/tmp/count; cat /tmp/count >/sys/power/wakeup_count
+			echo +$seconds >/sys/class/rtc/rtc0/wakealarm
+			echo freeze >/sys/power/state && exit
+		done; exit 1' >suspend
+	disturb 'sh suspend'
 	events 'select(.type == "loss")' | grep -qi suspend || fail "the suspend is not shown as a gap"
 }
 
