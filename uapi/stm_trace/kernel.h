@@ -100,10 +100,10 @@ struct stm_trace_event_choice {
 #define STM_TRACE_FUNCTION_SOURCE "function"
 
 /*
- * A call is raw values on the source's channel for the CPU: the caller's address
- * with bit 0 clear, then the function's with bit 0 set. A 64-bit packet holds
- * both, the caller in its low half. Smaller packets nest as records do. A caller
- * that is too far away to tell is 0.
+ * A call is a raw value on the source's channel for the CPU: the caller's address
+ * in the low half, and the function's in the high half. Where that cannot be one
+ * packet it is two, which nest as records do: the caller with bit 0 clear, then
+ * the function with bit 0 set. A caller that is too far away to tell is 0.
  */
 #define STM_TRACE_CALLEE_BIT 1U
 /* On that channel, the ID of the thread that makes the calls from here on. */

@@ -6,6 +6,7 @@
 #include <linux/ctype.h>
 #include <linux/ftrace.h>
 #include <linux/slab.h>
+#include <trace/events/task.h>
 
 #include "hooks.h"
 
@@ -14,10 +15,8 @@
 
 struct function_cpu {
 	struct stm_trace_channel *channel;
-	unsigned long running; /* the name key of the thread last announced */
+	unsigned long announced; /* a function_key() */
 };
-
-#define FUNCTION_NOBODY 1
 
 static DEFINE_PER_CPU(struct function_cpu, function_cpus);
 static DEFINE_MUTEX(function_lock);
@@ -28,85 +27,108 @@ static bool function_with_stack;
 /* A filter is replaced by a whole new one, so that no call is missed or told twice. */
 static struct ftrace_ops *function_ops;
 
-static __always_inline void function_announce(struct function_cpu *cpu,
-					      const struct stm_trace_port *port)
+/* Changes with the thread and with the filter, so that one test covers both. */
+static __always_inline unsigned long function_key(const struct ftrace_ops *ops)
 {
-	stm_trace_put_end(port, stm_trace_task_id(stm_trace_this_cpu(), current), STM_TRACE_RUNNING,
-			  sizeof(u32));
-	WRITE_ONCE(cpu->running, stm_trace_name_key(current));
+	return (unsigned long)ops + current->pid;
 }
 
-static __always_inline u32 function_caller(unsigned long ip, unsigned long parent)
+/* With preemption off. Says who is running, if that is news. Returns false if @ops is not the filter in force. */
+static bool function_announce(struct function_cpu *cpu, const struct ftrace_ops *ops)
+{
+	if (ops != READ_ONCE(function_ops))
+		return false;
+	if (cpu->announced == function_key(ops))
+		return true;
+	stm_trace_put_end(READ_ONCE(cpu->channel->port),
+			  stm_trace_task_id(stm_trace_this_cpu(), current), STM_TRACE_RUNNING,
+			  sizeof(u32));
+	WRITE_ONCE(cpu->announced, function_key(ops));
+	return true;
+}
+
+/* A BPF program, for one, may lie too far away for half an address. */
+static __always_inline bool function_is_near(unsigned long ip, unsigned long parent)
 {
 	long distance = parent - ip;
 
-	return distance == (s32)distance ? parent & ~STM_TRACE_CALLEE_BIT : 0;
+	return distance == (s32)distance;
 }
 
-static __always_inline void function_put(const struct stm_trace_port *port, unsigned long ip,
-					 unsigned long parent)
+static __always_inline void function_put(const struct stm_trace_channel *channel, u32 ip,
+					 u32 parent)
 {
-	u32 caller = function_caller(ip, parent), callee = ip | STM_TRACE_CALLEE_BIT;
+	const struct stm_trace_port *port = READ_ONCE(channel->port);
 
 	if (stm_trace_is_wide()) {
-		stm_trace_put(port->value, (u64)callee << 32 | caller, sizeof(u64));
+		stm_trace_put(port->value, (u64)ip << 32 | parent, sizeof(u64));
 	} else {
-		stm_trace_put(port->value_nots, caller, sizeof(u32));
-		stm_trace_put(port->value, callee, sizeof(u32));
+		stm_trace_put(port->value_nots, parent & ~STM_TRACE_CALLEE_BIT, sizeof(u32));
+		stm_trace_put(port->value, ip | STM_TRACE_CALLEE_BIT, sizeof(u32));
 	}
 }
 
-/* Apart, so that the usual call saves no registers. It enables preemption. */
-static noinline void function_first_call(unsigned long ip, unsigned long parent)
+static noinline void function_unusual_call(unsigned long ip, unsigned long parent,
+					   const struct ftrace_ops *ops)
 {
 	struct function_cpu *cpu = raw_cpu_ptr(&function_cpus);
-	const struct stm_trace_port *port = READ_ONCE(cpu->channel->port);
 
-	function_announce(cpu, port);
-	function_put(port, ip, parent);
-	preempt_enable_notrace();
+	if (function_announce(cpu, ops))
+		function_put(cpu->channel, ip, function_is_near(ip, parent) ? parent : 0);
 }
 
 static void function_call(unsigned long ip, unsigned long parent, struct ftrace_ops *ops,
 			  struct ftrace_regs *regs)
 {
-	struct function_cpu *cpu;
+	struct function_cpu *mine, cpu;
 
-	if (unlikely(ops != READ_ONCE(function_ops)))
-		return;
 	preempt_disable_notrace();
-	cpu = raw_cpu_ptr(&function_cpus);
-	if (unlikely(READ_ONCE(cpu->running) != stm_trace_name_key(current))) {
-		function_first_call(ip, parent);
-		return;
-	}
-	function_put(READ_ONCE(cpu->channel->port), ip, parent);
+	mine = raw_cpu_ptr(&function_cpus);
+	/* Then both members are one load. */
+	OPTIMIZER_HIDE_VAR(mine);
+	cpu = *mine;
+	if (likely(function_is_near(ip, parent) && cpu.announced == function_key(ops)))
+		function_put(cpu.channel, ip, parent);
+	else
+		function_unusual_call(ip, parent, ops);
 	preempt_enable_notrace();
 }
 
 static void function_call_with_stack(unsigned long ip, unsigned long parent, struct ftrace_ops *ops,
 				     struct ftrace_regs *regs)
 {
+	struct function_cpu *cpu;
+
 	preempt_disable_notrace();
-	if (ops == READ_ONCE(function_ops) && !stm_trace_is_unwinding()) {
-		struct function_cpu *cpu = raw_cpu_ptr(&function_cpus);
+	cpu = raw_cpu_ptr(&function_cpus);
+	if (!stm_trace_is_unwinding() && function_announce(cpu, ops)) {
 		const struct stm_trace_port *port = READ_ONCE(cpu->channel->port);
 		u32 bytes = stm_trace_put_stack(port, parent) + 2 * sizeof(u32);
 
-		if (READ_ONCE(cpu->running) != stm_trace_name_key(current))
-			function_announce(cpu, port);
-		stm_trace_put(port->data, function_caller(ip, parent), sizeof(u32));
+		stm_trace_put(port->data, function_is_near(ip, parent) ? parent : 0, sizeof(u32));
 		stm_trace_put_end(port, ip, STM_TRACE_STACKED_CALL, bytes);
 	}
 	preempt_enable_notrace();
 }
+
+static void function_forget(void *unused)
+{
+	raw_cpu_write(function_cpus.announced, 0);
+}
+
+static void function_rename_probe(void *data, struct task_struct *task, const char *name)
+{
+	function_forget(NULL);
+}
+
+static struct stm_trace_hook function_rename_hook = { "task_rename", function_rename_probe };
 
 static void function_remind(struct work_struct *work)
 {
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		WRITE_ONCE(per_cpu(function_cpus, cpu).running, FUNCTION_NOBODY);
+		WRITE_ONCE(per_cpu(function_cpus, cpu).announced, 0);
 	queue_delayed_work(system_unbound_wq, to_delayed_work(work), FUNCTION_REMINDER_PERIOD);
 }
 
@@ -125,6 +147,7 @@ static void function_ops_replace(struct ftrace_ops *ops)
 	lockdep_assert_held(&function_lock);
 	WRITE_ONCE(function_ops, ops);
 	if (old) {
+		on_each_cpu(function_forget, NULL, true);
 		unregister_ftrace_function(old);
 		function_ops_free(old);
 	}
@@ -142,10 +165,10 @@ static int function_filter(struct ftrace_ops *ops, const char **unmatched)
 
 		error = copy ? ftrace_set_filter(ops, (u8 *)copy, strlen(copy), 0) : -ENOMEM;
 		kfree(copy);
-		if (error == -EINVAL)
-			*unmatched = glob;
-		else if (error)
+		if (error && error != -EINVAL)
 			return error;
+		if (error)
+			*unmatched = glob;
 		else
 			matched++;
 	}
@@ -204,7 +227,7 @@ static int function_open_channels(char *message)
 		if (IS_ERR(channel))
 			return stm_trace_refuse(message, PTR_ERR(channel),
 						"the STM has no channel left for CPU %u", cpu);
-		per_cpu(function_cpus, cpu) = (struct function_cpu){ channel, FUNCTION_NOBODY };
+		per_cpu(function_cpus, cpu) = (struct function_cpu){ channel };
 	}
 	return 0;
 }
@@ -219,6 +242,7 @@ static void function_stop(struct stm_trace_source *source)
 	function_globs = NULL;
 	mutex_unlock(&function_lock);
 
+	stm_trace_hooks_detach(&function_rename_hook, 1);
 	cancel_delayed_work_sync(&function_reminder);
 	for_each_possible_cpu(cpu) {
 		stm_trace_channel_free(per_cpu(function_cpus, cpu).channel);
@@ -228,8 +252,10 @@ static void function_stop(struct stm_trace_source *source)
 
 static int function_start(const char *globs, u32 size, bool with_stack, char *message)
 {
-	int error = function_open_channels(message);
+	int error = function_open_channels(message) ?:
+			    stm_trace_hooks_attach(&function_rename_hook, 1, 1, message);
 
+	check_trace_callback_type_task_rename(function_rename_probe);
 	if (error)
 		return error;
 	queue_delayed_work(system_unbound_wq, &function_reminder, FUNCTION_REMINDER_PERIOD);
