@@ -2,12 +2,19 @@
 #include "kernel_formats.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define MAX_FORMAT_SIZE 65536
 #define MAX_NAME 128
 #define MAX_WIDTH_DIGITS 3
+#define MAX_PARSING_SECONDS 5
 /* About what libtraceevent allocates for each byte that it parses. */
 #define PARSED_COST 16
 
@@ -143,8 +150,53 @@ static bool has_usual_head(const char *text)
 	return !strncmp(text, head, strlen(head));
 }
 
-static bool add_format(struct stmdecode *d, struct formats *formats, const char *system,
-		       const char *text, int long_size)
+/* libtraceevent prints a long in the host's size, which loses the sign of a shorter one. */
+static void shorten_longs(char *text)
+{
+	char *at = strstr(text, "\nprint fmt: ");
+
+	while (at && (at = strchr(at, '%'))) {
+		at += 1 + strspn(at + 1, "-+ #.0123456789");
+		if (*at == '%')
+			at++;
+		else if ((*at == 'l' || *at == 'z') && (at[1] == 'd' || at[1] == 'i'))
+			memmove(at, at + 1, strlen(at));
+	}
+}
+
+/*
+ * libtraceevent's parser crashes on some damaged formats, so a child process tries each first.
+ * It answers through a pipe, as the program may reap its children itself.
+ */
+static bool can_be_parsed(struct tep_handle *tep, const char *system, const char *text)
+{
+	static const int fatal[] = { SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGALRM };
+	bool parsed = false;
+	int ends[2];
+	pid_t child;
+
+	if (pipe2(ends, O_CLOEXEC))
+		return false;
+	child = fork();
+	if (!child) {
+		for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
+			signal(fatal[i], SIG_DFL);
+		prctl(PR_SET_DUMPABLE, 0);
+		alarm(MAX_PARSING_SECONDS);
+		tep_parse_event(tep, text, strlen(text), system);
+		_exit(write(ends[1], "", 1) != 1);
+	}
+	close(ends[1]);
+	if (child > 0) {
+		parsed = TEMP_FAILURE_RETRY(read(ends[0], &(char){ 0 }, 1)) == 1;
+		TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+	}
+	close(ends[0]);
+	return parsed;
+}
+
+static bool add_format(struct stmdecode *d, struct formats *formats, const char *system, char *text,
+		       int long_size)
 {
 	struct event_format *format;
 	struct tep_event *event = NULL;
@@ -165,6 +217,10 @@ static bool add_format(struct stmdecode *d, struct formats *formats, const char 
 	snprintf(format->name, 2 * MAX_NAME, "%s:%s", system, name);
 	site_name(d, &format->site, format->name);
 	tep_set_long_size(formats->tep, long_size);
+	if (long_size == 4)
+		shorten_longs(text);
+	if (!can_be_parsed(formats->tep, system, text))
+		return false;
 	/* If only the way to print it is beyond libtraceevent, there is still an event. */
 	tep_parse_format(formats->tep, &event, text, strlen(text), system);
 	if (!event || event->id != (int)id || !check_fields(format, event->format.common_fields) ||
