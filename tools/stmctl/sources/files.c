@@ -28,6 +28,6 @@ const char *tracefs_folder(const char *option)
 	for (size_t i = 0; i < ARRAY_SIZE(folders); i++)
 		if (path_exists("%s/trace", folders[i]))
 			return folders[i];
-	say("%s needs tracefs: mount -t tracefs tracefs %s", option, folders[0]);
+	say("%s needs tracefs: mount -t tracefs nodev %s", option, folders[0]);
 	return NULL;
 }

@@ -62,7 +62,7 @@ static int graph_add_matches(struct graph *graph, const char *glob, const char *
 	char name[KIB];
 
 	for (const char *line = list, *end; (end = strchr(line, '\n')); line = end + 1) {
-		size_t length = strcspn(line, " \n");
+		size_t length = strcspn(line, "\n ");
 
 		if (length >= sizeof(name))
 			continue;
