@@ -31,9 +31,9 @@ test_a_format_cannot_make_the_decoder_misbehave() {
 		expect_eq "$(events 'select(.text == null and .fields.id) | .name' | wc -l)" "$count" \
 			"events with fields alone"
 	done
-	# libtraceevent divides by this as it parses.
-	tamper "\"NR %ld = %ld\"$arguments" '"",__print_symbolic(0,{1/0,""})  '
-	expect_eq "$(events .type | grep -c raw)" "$count" "events whose format crashes the parser"
+	# libtraceevent 1.7 faults on this as it parses; a later one may only fail to print it.
+	tamper "$arguments" ', REC->id, R%C->r]t'
+	expect_eq "$(events 'select(.type == "raw" or .text == null) | .type' | wc -l)" "$count" "events"
 	tamper $'ret;\toffset:16;' $'ret;\toffset:99;'
 	expect_eq "$(events .type | grep -c raw)" "$count" "events that are shown raw"
 }
