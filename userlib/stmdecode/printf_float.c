@@ -38,9 +38,10 @@ static int print_binary128(char *out, const char *format, const uint8_t *bytes)
 {
 	uint64_t high = load_le(bytes + 8, 8);
 	int exponent = high >> 48 & 0x7fff;
-	long double fraction = (high << 16) * 0x1p-64L + load_le(bytes, 8) * 0x1p-112L;
-	long double number = ldexpl(fraction + !!exponent, MAX(exponent, 1) - 0x3fff);
+	long double fraction, number;
 
+	fraction = (high << 16) * 0x1p-64L + load_le(bytes, 8) * 0x1p-112L;
+	number = ldexpl(fraction + !!exponent, MAX(exponent, 1) - 0x3fff);
 	if (exponent == 0x7fff)
 		number = fraction ? NAN : INFINITY;
 	return strfroml(out, PRINTF_MAX_NUMBER - 1, format, number);
