@@ -36,9 +36,9 @@ static int print_binary128(char *out, const char *format, const uint8_t *bytes)
 /* This host has no such type, so the number is rounded to its long double. */
 static int print_binary128(char *out, const char *format, const uint8_t *bytes)
 {
+	long double fraction, number;
 	uint64_t high = load_le(bytes + 8, 8);
 	int exponent = high >> 48 & 0x7fff;
-	long double fraction, number;
 
 	fraction = (high << 16) * 0x1p-64L + load_le(bytes, 8) * 0x1p-112L;
 	number = ldexpl(fraction + !!exponent, MAX(exponent, 1) - 0x3fff);
