@@ -163,6 +163,23 @@ TEST(a_preview_finds_names_beyond_what_the_decoder_can_hold)
 	assert_true(expect_tail(1, INBAND, 300000, true) > 0.89);
 }
 
+TEST(stpv1_from_the_middle_of_one_busy_channel_waits_for_its_number)
+{
+	struct board b = { .flags = INBAND, .stp.v1 = true, .narrow = true };
+
+	board_start(&b);
+	board_thread(&b, A, "a", 0);
+	for (int i = 0; i < 20000; i++)
+		write_value(&b, A, random_bits());
+	b.cpu = 1;
+	board_clock(&b, 0, 50);
+	write_value(&b, A, 7);
+	board_stop(&b);
+	b.stp.out.size -= 5001;
+	memmove(b.stp.out.bytes, b.stp.out.bytes + 5001, b.stp.out.size);
+	expect_dump(&b, "loss unsynced\na 100/108: value 0x7\n");
+}
+
 TEST(damaged_captures_neither_crash_nor_depend_on_their_pieces)
 {
 	for (unsigned int seed = 0; seed < 300; seed++) {
@@ -402,6 +419,7 @@ int main(void)
 		cmocka_unit_test(random_nested_writers_in_random_pieces_decode_to_what_was_written),
 		cmocka_unit_test(a_capture_without_its_start_has_names_and_times),
 		cmocka_unit_test(a_preview_finds_names_beyond_what_the_decoder_can_hold),
+		cmocka_unit_test(stpv1_from_the_middle_of_one_busy_channel_waits_for_its_number),
 		cmocka_unit_test(damaged_captures_neither_crash_nor_depend_on_their_pieces),
 		cmocka_unit_test(an_overflow_breaks_only_lossy_channels),
 		cmocka_unit_test(no_end_closes_a_begin_from_before_a_gap),

@@ -196,6 +196,12 @@ static struct v1_evidence try_v1(const uint8_t *bytes, size_t size)
 
 	stp_init(&stp, STP_V1);
 	for (size_t at = 0; at < size;) {
+		bool parses = stp.synced || stp.run > V1_DATA_PER_BREAK;
+
+		/* One busy channel may go on for long without being named. */
+		if (at >= V1_SAMPLE_BYTES &&
+		    (!parses || (evidence.addresses && evidence.data >= V1_DATA_IN_MID_STREAM)))
+			break;
 		at += stp_push(&stp, bytes + at, size - at);
 		while (stp_pull(&stp, &packet, 1)) {
 			if (packet.type != STMDECODE_NULL && count++ < 2)
@@ -212,7 +218,7 @@ static struct v1_evidence try_v1(const uint8_t *bytes, size_t size)
 
 static bool detect_v1(const uint8_t *bytes, size_t size, struct reading *reading)
 {
-	struct v1_evidence e = try_v1(bytes, MIN(size, V1_SAMPLE_BYTES));
+	struct v1_evidence e = try_v1(bytes, size);
 	/* A wrong start costs one break. */
 	size_t excused = !e.opens_with_address;
 

@@ -461,7 +461,10 @@ static enum progress find_v1_packet(struct stp *stp, struct cursor *c)
 		const struct stp_layout *layout = &stp->layouts[stp->pairs[c->at]];
 		struct cursor trial = *c;
 
-		if (stp->run >= (layout->address_scale ? V1_PLAUSIBLE_RUN : V1_CERTAIN_RUN)) {
+		/* Data is of no use until some packet has said what channel it is on. */
+		if (layout->address_scale ?
+			    stp->run >= V1_PLAUSIBLE_RUN :
+			    stp->run >= V1_CERTAIN_RUN && (stp->packets || c->counts)) {
 			*c->out++ = describe_skip(stp, stp->origin + c->at);
 			stp->synced = true;
 			return DONE;
