@@ -6,11 +6,11 @@
 static char long_text[4096];
 static char bytes[65536];
 
-#define CALL(name, ...)                                         \
+#define CALL(name, ...)                                        \
 	static __attribute__((noipa)) void call_##name(long i) \
-	{                                                       \
-		(void)i;                                        \
-		__VA_ARGS__;                                    \
+	{                                                      \
+		(void)i;                                       \
+		__VA_ARGS__;                                   \
 	}
 
 CALL(none, (void)0)

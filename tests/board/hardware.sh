@@ -7,8 +7,11 @@
 # load THREADS OPTION...: on a board with these options.
 load() {
 	program writers
-	record "${@:2}" -- sh -c "modprobe stm_test_writers && writers $1 3000 && rmmod stm_test_writers"
-	self_check whole 15000 "thread=$1" "signal=$1"
+	# The threads come first: on a small STM, the module's channels would take their page.
+	record "${@:2}" -- sh -ec "writers $1 0 & writers round; modprobe stm_test_writers
+		for i in \$(seq 8); do writers round; done
+		rmmod stm_test_writers; kill \$!; wait \$!"
+	self_check whole 7000 "thread=$1" "signal=$1"
 }
 
 test_three_cpus() {
@@ -54,7 +57,7 @@ test_a_lossy_channel_beside_guaranteed_ones() {
 		expect_events 'select(.type == "log" and .stream == null) | .text'
 	events 'select(.type == "log" and .stream == "lossy") | .text' |
 		awk '$1 + $2 { exit 1 } END { exit NR == 0 || NR == 20000 }'
-	events 'select(.type == "loss")' | grep -q lossy
+	events 'select(.type == "loss")' | contains lossy
 }
 
 test_pads_cannot_tell_of_overflow() {
@@ -145,7 +148,7 @@ test_ux500_masters_and_reserved_channels() {
 	run_script --other-master 'rec sh -c "sleep 0.1; echo alone >/dev/stm"
 		stmctl set masters=0-5 >/dev/null
 		rec sh -c "sleep 0.1; abi exhaustion"'
-	sed '/alone/q' events.jsonl | wc -l | grep -qx 1
+	sed '/alone/q' events.jsonl | wc -l | contains -x 1
 	events 'select(.channel == 100 and .master != null)' | grep -c . | awk '{ exit $1 < 20 }'
 	stmview packets --format tsv trace.pads.stm |
 		awk -F '\t' '$1 ~ /^D/ && $2 < 2 && ($3 == 100 || $3 == 101 || $3 == 150 || $3 == 151) { exit 1 }'

@@ -25,7 +25,7 @@ test_messages_match_dmesg_whatever_the_console_level() {
 		debug null
 		null null
 	EOF
-	! stmview report trace.1001.stm | grep -q $'\033' || fail "an escape reached the terminal"
+	! stmview report trace.1001.stm | contains $'\033' || fail "an escape reached the terminal"
 }
 
 # panic START-OPTION...

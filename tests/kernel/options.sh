@@ -42,7 +42,7 @@ test_refusals_name_their_cause_and_leave_nothing() {
 		EOF
 	)
 	[ ! -e refused.stm ]
-	events 'select(.comm == "wc") | .name' | grep -qx vfs_read
+	events 'select(.comm == "wc") | .name' | contains -x vfs_read
 }
 
 test_events_go_on_after_a_cpu_comes_back() {

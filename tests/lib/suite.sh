@@ -25,6 +25,11 @@ expect_eq() {
 	[ "$1" = "$2" ] || fail "${3:-value}: expected '$2', got '$1'"
 }
 
+# contains [GREP-OPTION] PATTERN: like grep -q, but it reads on, so that no writer gets SIGPIPE.
+contains() {
+	grep "$@" >/dev/null
+}
+
 # expect_error PATTERN COMMAND...: it must fail, and say why.
 expect_error() {
 	local pattern=$1 output

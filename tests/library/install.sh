@@ -12,13 +12,13 @@ test_a_program_builds_against_the_installed_files() {
 	# shellcheck disable=SC2046 # a list of words
 	gcc -Wall -Werror -o main main.c $(pkg-config --cflags --libs stmtrace stmdecode)
 	expect_eq "$(./main)" log
-	usr/bin/stmview report --format jsonl "$ROOT/tests/library/version-1.stm" | grep -q '"begin"'
+	usr/bin/stmview report --format jsonl "$ROOT/tests/library/version-1.stm" | contains '"begin"'
 }
 
 test_a_cross_build_installs_under_destdir() {
 	make -s -C "$ROOT" install-board O="$PWD/objects" CROSS_COMPILE=aarch64-linux-gnu- \
 		PREFIX=/usr DESTDIR="$PWD/root" CFLAGS=-O0 >/dev/null
-	readelf -h root/usr/bin/stmctl root/usr/lib/libstmtrace.so | grep -c AArch64 | grep -qx 2
+	readelf -h root/usr/bin/stmctl root/usr/lib/libstmtrace.so | grep -c AArch64 | contains -x 2
 	grep -qx 'libdir=/usr/lib' root/usr/lib/pkgconfig/stmtrace.pc
 }
 

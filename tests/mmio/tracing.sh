@@ -105,7 +105,7 @@ test_stopping_and_unloading_under_load() {
 		! grep fixup_exception /sys/kernel/tracing/enabled_functions
 	EOF
 	decode unloaded.stm
-	events 'select(.type == "loss") | .text' | grep -q 'source mmio missed'
+	events 'select(.type == "loss") | .text' | contains 'source mmio missed'
 }
 
 test_a_probe_gets_names_and_markers() {
@@ -123,7 +123,7 @@ test_a_probe_gets_names_and_markers() {
 		read 9010000.rtc $(<seconds) pl031_read_time
 		after
 	EOF
-	events 'select(.access == "read") | [.comm == "cat", .time_ns > 0, .cpu >= 0] | all' | grep -qx true
+	events 'select(.access == "read") | [.comm == "cat", .time_ns > 0, .cpu >= 0] | all' | contains -x true
 }
 
 test_refusals_name_their_cause() {

@@ -61,7 +61,7 @@ static inline int stm_trace_site_is_off(struct stm_trace_site *site, const char 
 	__u32 selection = __atomic_load_n(&site->selection, __ATOMIC_RELAXED);
 
 	if ((selection ^ recording << 1) > 1) {
-		selection = recording << 1 | !stm_trace_site_matches(patterns, site);
+		selection = recording << 1 | (stm_trace_site_matches(patterns, site) ? 0 : 1);
 		__atomic_store_n(&site->selection, selection, __ATOMIC_RELAXED);
 	}
 	return selection & 1;

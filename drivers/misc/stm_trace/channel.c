@@ -7,8 +7,8 @@
 /* Where stores go while nothing is recording. */
 static u64 stm_trace_void;
 #define STM_TRACE_VOID ((void __force __iomem *)&stm_trace_void)
-const struct stm_trace_port stm_trace_void_port = { STM_TRACE_VOID, STM_TRACE_VOID,
-							   STM_TRACE_VOID, STM_TRACE_VOID };
+const struct stm_trace_port stm_trace_void_port = { STM_TRACE_VOID, STM_TRACE_VOID, STM_TRACE_VOID,
+						    STM_TRACE_VOID };
 
 /* Offsets from the start of a channel. */
 void stm_trace_port_offsets(const struct stm_trace_device *stm, const struct stm_trace_hw *hw,

@@ -2,8 +2,9 @@
 /*
  * Serves Linux's stm class in place of coresight-stm, on the lowest ports.
  *
- * The class goes on using its stm_data after unregistration, so that belongs to
- * the device, which outlives the binding, and each callback checks for hardware.
+ * The class does not survive unregistration under an open file, and does not say
+ * whether it has one. Its files pin this module, so we stay registered until that
+ * goes, through any unbind, and each callback checks for hardware.
  */
 #include <linux/clk.h>
 #include <linux/coresight-stm.h>
@@ -27,6 +28,7 @@ struct stm_trace_class {
 	struct stm_trace_device *stm;
 	char name[STM_TRACE_NAME_SIZE];
 	unsigned long *guaranteed;
+	bool registered;
 
 	struct mutex lock; /* guards the rest */
 	struct stm_trace_hw *hw;
@@ -133,6 +135,8 @@ void stm_trace_class_destroy(struct stm_trace_device *stm)
 
 	if (!class)
 		return;
+	if (class->registered)
+		stm_unregister_device(&class->data);
 	if (class->kept_count) {
 		clk_bulk_disable_unprepare(class->kept_count, class->kept_clocks);
 		clk_bulk_put_all(class->kept_count, class->kept_clocks);
@@ -183,7 +187,7 @@ static void stm_trace_class_set_hw(struct stm_trace_class *class, struct stm_tra
 	mutex_unlock(&class->lock);
 }
 
-int stm_trace_class_register(struct stm_trace_hw *hw)
+int stm_trace_class_attach(struct stm_trace_hw *hw)
 {
 	int error;
 
@@ -193,15 +197,15 @@ int stm_trace_class_register(struct stm_trace_hw *hw)
 	if (error)
 		return error;
 	stm_trace_class_set_hw(hw->stm->class, hw);
-	error = stm_register_device(hw->dev, &hw->stm->class->data, THIS_MODULE);
-	if (error)
-		stm_trace_class_set_hw(hw->stm->class, NULL);
+	if (!hw->stm->class->registered)
+		error = stm_register_device(hw->dev, &hw->stm->class->data, THIS_MODULE);
+	hw->stm->class->registered = !error;
 	return error;
 }
 
 /*
  * The class never revokes a mapping, and a store to an STM without a clock is a
- * bus error. Its open files pin this module, so the clocks run until that goes.
+ * bus error. So the clocks, too, stay until the module goes.
  */
 static void stm_trace_class_keep_clocks(struct stm_trace_class *class, struct device *dev)
 {
@@ -216,13 +220,12 @@ static void stm_trace_class_keep_clocks(struct stm_trace_class *class, struct de
 		clk_bulk_put_all(count, class->kept_clocks);
 }
 
-void stm_trace_class_unregister(struct stm_trace_hw *hw)
+void stm_trace_class_detach(struct stm_trace_hw *hw)
 {
 	struct stm_trace_class *class = hw->stm->class;
 
 	if (!class || !class->hw)
 		return;
 	stm_trace_class_set_hw(class, NULL);
-	stm_unregister_device(&class->data);
 	stm_trace_class_keep_clocks(class, hw->dev);
 }

@@ -214,7 +214,8 @@ destroy:
 	stm_trace_destroy_all();
 	return error;
 }
-module_init(stm_trace_init);
+/* Built in, after the CoreSight bus, whose folder is linked later than ours. */
+device_initcall_sync(stm_trace_init);
 
 static void __exit stm_trace_exit(void)
 {

@@ -101,7 +101,7 @@ static int stm_coresight_register(struct stm_coresight *cs)
 static void stm_coresight_retire(struct stm_trace_hw *hw)
 {
 	stm_trace_quiesce(hw);
-	stm_trace_class_unregister(hw);
+	stm_trace_class_detach(hw);
 	while (coresight_get_mode(hw->coresight) == CS_MODE_SYSFS)
 		coresight_disable_sysfs(hw->coresight);
 	stm_trace_remove(hw);
@@ -138,7 +138,7 @@ static int stm_coresight_probe(struct device *dev, struct resource *registers,
 	error = stm_trace_add(&cs->hw);
 	if (error)
 		goto unregister;
-	error = stm_trace_class_register(&cs->hw);
+	error = stm_trace_class_attach(&cs->hw);
 	if (error)
 		goto retire;
 	pm_runtime_put(dev);

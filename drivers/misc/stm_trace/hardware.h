@@ -106,8 +106,8 @@ static inline void stm_trace_runtime_pm_off(struct device *dev)
 /* Linux's stm class, on the ports below info.class_ports. */
 #if IS_REACHABLE(CONFIG_STM) && IS_REACHABLE(CONFIG_CORESIGHT)
 u32 stm_trace_class_ports(u32 ports, u32 port_size);
-int stm_trace_class_register(struct stm_trace_hw *hw);
-void stm_trace_class_unregister(struct stm_trace_hw *hw);
+int stm_trace_class_attach(struct stm_trace_hw *hw);
+void stm_trace_class_detach(struct stm_trace_hw *hw);
 void stm_trace_class_destroy(struct stm_trace_device *stm);
 #else
 static inline u32 stm_trace_class_ports(u32 ports, u32 port_size)
@@ -115,12 +115,12 @@ static inline u32 stm_trace_class_ports(u32 ports, u32 port_size)
 	return 0;
 }
 
-static inline int stm_trace_class_register(struct stm_trace_hw *hw)
+static inline int stm_trace_class_attach(struct stm_trace_hw *hw)
 {
 	return 0;
 }
 
-static inline void stm_trace_class_unregister(struct stm_trace_hw *hw)
+static inline void stm_trace_class_detach(struct stm_trace_hw *hw)
 {
 }
 

@@ -104,6 +104,8 @@ static void stm_trace_disable_hw(struct stm_trace_device *stm)
 		return;
 	WRITE_ONCE(stm->powered, NULL);
 	synchronize_rcu_expedited();
+	/* The function tracer also writes from idle, where RCU does not look. */
+	kick_all_cpus_sync();
 	stm->hw->ops->disable(stm->hw);
 }
 

@@ -37,7 +37,7 @@ test_running_out_of_channels_shows_and_recovers() {
 		cat /sys/kernel/debug/stm_trace/overflow >overflow'
 	printf '%s\n' "starved 5" "many the last channel" |
 		expect_events 'select(.type != "loss") | "\(.stream) \(.value // .text)"'
-	events 'select(.type == "loss")' | grep -q starved || fail "the refused writer is not named"
+	events 'select(.type == "loss")' | contains starved || fail "the refused writer is not named"
 	grep -qx 'no_channel: [1-9]' overflow
 }
 

@@ -39,7 +39,7 @@ test_suspend() {
 			echo freeze >/sys/power/state && exit
 		done; exit 1' >suspend
 	disturb 'sh suspend'
-	events 'select(.type == "loss")' | grep -qi suspend || fail "the suspend is not shown as a gap"
+	events 'select(.type == "loss")' | contains -i suspend || fail "the suspend is not shown as a gap"
 }
 
 test_cpu_hotplug() {

@@ -16,7 +16,10 @@
 
 #include "message.h"
 
-enum { READ_END, WRITE_END };
+enum {
+	READ_END,
+	WRITE_END
+};
 
 static int host, children;
 static int in[2], out[2], errors[2];

@@ -19,7 +19,10 @@
 
 #include "message.h"
 
-enum { BOARD_FD = 3, OUTCOME_FD = 4 };
+enum {
+	BOARD_FD = 3,
+	OUTCOME_FD = 4
+};
 
 static struct message message;
 static char **environment, **command;
