@@ -42,7 +42,8 @@ build_modules() {
 	[ -n "$folders" ] || return 0
 	echo "$folders" >"$MODULES/Kbuild"
 	progress BUILD "modules for $arch"
-	kbuild "$arch" -s -j"$(nproc)" M="$MODULES" CONFIG_STM_TRACE=m KCFLAGS=-Werror modules ||
+	kbuild "$arch" -s -j"$(nproc)" M="$MODULES" CONFIG_STM_TRACE=m \
+		KCFLAGS="-Werror -fmacro-prefix-map=$MODULES/=" modules ||
 		die "the modules did not build"
 }
 
