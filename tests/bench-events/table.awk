@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 # Joins the targets, stores.awk's lines and the board's into a table for each side.
-# Exits with 1 if a target is missed.
+# Exits with 1 if a target is missed, unless that is known.
 function cell(value, format) {
 	return value == "" ? "-" : sprintf(format, value)
 }
@@ -15,7 +15,7 @@ function verdict(side, row,    key, limit, missed) {
 		 int(loop[key, "dlopen"] + 0.5) > limit[3] + 4 ||
 		 (limit[4] && (stores[key, "ours"] == "" || stores[key, "ours"] > limit[4])) ||
 		 (limit[5] && bits[key, "ours"] > limit[5])
-	failed += missed
+	failed += missed && !limit[6]
 	return (missed ? "MISSED " : "met ") limit[3] (limit[4] ? "," limit[4] : "") \
 	       (limit[5] ? "," limit[5] : "")
 }

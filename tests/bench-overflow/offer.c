@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Usage: offer CELL EVENTS_PER_SECOND. Offers logs at that rate, and prints the
- * cell, the number of logs and the mean time of a call in nanoseconds.
+ * cell, the number of logs and the mean time from one to the next, under --icount.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,10 +11,11 @@
 #include "../lib/clock.h"
 
 #define EVENTS 4000
+#define CALL_INSTRUCTIONS 24
 
 int main(int argc, char **argv)
 {
-	long long due, before, spent, total = 0;
+	long long start;
 	int cell, period;
 
 	if (argc != 3)
@@ -23,17 +24,13 @@ int main(int argc, char **argv)
 	period = 1e9 / atoi(argv[2]);
 	stm_trace_instant("attach");
 
-	due = now_ns();
+	start = now_ns();
 	for (int i = 0; i < EVENTS; i++) {
-		do {
-			before = now_ns();
-		} while (before < due);
 		stm_trace_log("%d %d", cell, i);
-		spent = now_ns() - before;
-		total += spent;
-		/* An event that is late does not make the next come sooner. */
-		due = (before > due + period ? before : due) + period;
+		/* Two instructions a turn. Reading the clock would take longer than a period. */
+		for (int turns = (period - CALL_INSTRUCTIONS) / 2; turns; turns--)
+			__asm__ volatile("");
 	}
-	printf("%d %d %lld\n", cell, EVENTS, total / EVENTS);
+	printf("%d %d %lld\n", cell, EVENTS, (now_ns() - start) / EVENTS);
 	return 0;
 }

@@ -32,6 +32,8 @@ test_privileged_mapping_of_all_channels() {
 }
 
 test_running_out_of_channels_shows_and_recovers() {
+	# No more channels than one process may have.
+	[ "$BOARD" != armv7 ] || BOARD_OPTIONS="--ports 4096"
 	program abi
 	run_script 'rec sh -c "abi exhaustion && modprobe stm_test_calls run=exhaustion"
 		cat /sys/kernel/debug/stm_trace/overflow >overflow'
