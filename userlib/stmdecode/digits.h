@@ -51,6 +51,21 @@ static inline char *put_decimal(char *at, uint64_t number)
 	return put_eight_digits(at, number % TEN_TO_THE_8);
 }
 
+/* With no branch, for numbers whose length nothing predicts. */
+static inline char *put_decimal_32(char *at, uint32_t number)
+{
+	uint32_t high = number / TEN_TO_THE_8, tens = high / 10;
+	uint64_t digits = eight_digits(number % TEN_TO_THE_8);
+	unsigned int zeros = __builtin_ctzll(digits | 1ULL << 56 | (high != 0)) / 8;
+
+	*at = '0' + tens;
+	at += tens != 0;
+	*at = '0' + high - 10 * tens;
+	at += high != 0;
+	store_le(at, (digits + EACH_BYTE('0')) >> 8 * zeros, 8);
+	return at + 8 - zeros;
+}
+
 static inline char *put_signed(char *at, int64_t number)
 {
 	*at = '-';

@@ -369,7 +369,10 @@ static inline bool is_bare_decimal(const struct stm_trace_conversion *c)
 
 static inline char *print_bare_decimal(char *at, char letter, uint32_t value)
 {
-	return put_signed(at, letter == 'd' ? (int64_t)(int32_t)value : value);
+	bool negative = (letter == 'd') & (value >> 31);
+
+	*at = '-';
+	return put_decimal_32(at + negative, negative ? -value : value);
 }
 
 size_t format_print(char *out, const struct format *format, const struct arguments *arguments)
