@@ -123,7 +123,8 @@ int command_bench(int argc, char **argv)
 	recorder.options.quiet = true;
 	if (recorder_start(&recorder, NULL))
 		return EXIT_FAILURE;
-	measure(&device);
+	if (!recorder_commit(&recorder))
+		measure(&device);
 	if (recorder_finish(&recorder))
 		return EXIT_FAILURE;
 	printf("%-22s %12s %12.1f\n", "log, not recording", "", each_ns(write_log, RUN, 5));

@@ -39,10 +39,11 @@ test_changing_mode_under_writers() {
 
 # The STM's way out is slowed until it is the bottleneck.
 slow_load() {
-	local slow=(--sink-rate 4M)
+	local slow=(--sink-rate 4M) clock=
 	records_on_chip || slow=(--port-rate 4M)
+	[ "$BOARD" != ux500 ] || slow=(--icount) clock=clock=12500k
 	program writers
-	run_script "${slow[@]}" "stmctl set mode=$1
+	run_script "${slow[@]}" "stmctl set mode=$1 $clock
 		rec sh -c '$(with_kernel_writers "writers 8 2000" period_us=20000)'
 		cat /sys/kernel/debug/stm_trace/overflow >overflow
 		echo 0 >/sys/kernel/debug/stm_trace/overflow
