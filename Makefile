@@ -64,6 +64,13 @@ bench:
 	@$(MAKE) $(JOBS) all host-benchmarks
 	@status=0; for bench in tests/bench-*/run; do $$bench || status=1; done; exit $$status
 
+# The cases that every board must pass, under KASAN, UBSAN and lockdep.
+test-debug:
+	$(call need,tests/packages tests/*/packages)
+	@$(MAKE) $(JOBS) all host-tests
+	@STMSIM_OPTIONS='--kernel debug --timeout 900' tests/run tests/board/arm64.sh \
+		tests/board/class.sh
+
 lint:
 	$(call need)
 	@tools/need-packages clang-format git perl shellcheck sparse gcc-arm-linux-gnueabihf \
@@ -77,5 +84,5 @@ modules modules_install:
 clean:
 	rm -rf build
 
-.PHONY: all board-files host-tests host-benchmarks demo test bench lint modules \
+.PHONY: all board-files host-tests host-benchmarks demo test test-debug bench lint modules \
 	modules_install clean

@@ -57,12 +57,12 @@ test_opencsd_agrees_on_what_both_drivers_emit() {
 	for driver in ours linux; do
 		mkdir $driver
 		cp $driver.bin $driver/trace.bin
-		printf '%s\n' [snapshot] version=1.0 [device_list] device0=stm.ini [trace] \
+		printf '%s\n' '[snapshot]' version=1.0 '[device_list]' device0=stm.ini '[trace]' \
 			metadata=trace.ini >$driver/snapshot.ini
-		printf '%s\n' [device] name=STM_0 class=trace_source type=STM [regs] \
+		printf '%s\n' '[device]' name=STM_0 class=trace_source type=STM '[regs]' \
 			"STMTCSR(0x3A0)=$(printf %#x $(($(<$driver.id) << 16 | 7)))" >$driver/stm.ini
-		printf '%s\n' [trace_buffers] buffers=buffer0 [buffer0] name=BUF file=trace.bin \
-			format=coresight [source_buffers] STM_0=BUF >$driver/trace.ini
+		printf '%s\n' '[trace_buffers]' buffers=buffer0 '[buffer0]' name=BUF file=trace.bin \
+			format=coresight '[source_buffers]' STM_0=BUF >$driver/trace.ini
 		opencsd_packets $driver >expected.txt
 		(($(grep -c '^D' expected.txt) > 1000)) || fail "too few packets from $driver"
 		our_packets $driver.bin | diff expected.txt -

@@ -134,10 +134,11 @@ test_ux500_clock_sets_the_throughput() {
 	EOF
 	BOARD=ux500
 	compile cc -o flood flood.c
+	# shellcheck disable=SC2016 # for the board's shell
 	run_script --icount 'for hz in 100M 60M 12500k; do
-		stmctl set clock=$hz >>granted; rec flood >>times; done'
+		stmctl set clock=$hz >>granted; rec flood >>spent; done'
 	expect_eq "$(grep -oE '[0-9]{8,}' granted | xargs)" "100000000 50000000 12500000"
-	xargs <times | awk '{ a = $2 / $1; b = $3 / $1; print a, b
+	xargs <spent | awk '{ a = $2 / $1; b = $3 / $1; print a, b
 		exit !(a > 1.95 && a < 2.05 && b > 7.8 && b < 8.2) }'
 	expect_eq "$(wc -l <events.jsonl)" 150003 events
 }

@@ -164,23 +164,22 @@ static void check_line(void)
 {
 	const char *type = field("type");
 
-	if (is(type, "value")) {
+	if (is(type, "value"))
 		check_value(CHECK_VALUE);
-	} else if (is(type, "counter") && is(field("name"), "checked")) {
+	else if (is(type, "counter") && is(field("name"), "checked"))
 		check_value(CHECK_COUNTER);
-	} else if (is(type, "buffer")) {
+	else if (is(type, "buffer"))
 		check_buffer();
-	} else if (is(type, "log")) {
+	else if (is(type, "log"))
 		check_log();
-	} else if (is(type, "begin") && is(field("name"), "checked slice")) {
+	else if (is(type, "begin") && is(field("name"), "checked slice"))
 		begins++;
-	} else if (is(type, "end") && (mode != WHOLE || is(field("name"), "checked slice"))) {
+	else if (is(type, "end") && (mode != WHOLE || is(field("name"), "checked slice")))
 		ends++;
-	} else if (is(type, "loss") && mode != WHOLE) {
+	else if (is(type, "loss") && mode != WHOLE)
 		losses++;
-	} else {
+	else
 		wrong("unexpected");
-	}
 }
 
 /* "kthread=4": exactly that many such writers took part. */

@@ -85,8 +85,8 @@ union stm_trace_arg {
 	long long as_long_long;
 	const void *pointer;
 #ifndef __KERNEL__
-	double as_double;
 	long double as_long_double;
+	double as_double;
 #endif
 };
 

@@ -4,6 +4,7 @@
 
 test_console() {
 	program abi
+	# shellcheck disable=SC2016 # for the board's shell
 	run_script 'echo unheard >/dev/stm
 		rec sh -c "for i in 1 2 3; do echo hi \$i >/dev/stm; done; abi console"'
 	expect_events '[.comm, .stream // "-", (.text | rtrimstr("\n") |
@@ -33,6 +34,7 @@ test_privileged_mapping_of_all_channels() {
 
 test_running_out_of_channels_shows_and_recovers() {
 	# No more channels than one process may have.
+	# shellcheck disable=SC2034 # board.sh reads it
 	[ "$BOARD" != armv7 ] || BOARD_OPTIONS="--ports 4096"
 	program abi
 	run_script 'rec sh -c "abi exhaustion && modprobe stm_test_calls run=exhaustion"

@@ -103,7 +103,7 @@ static int exhaustion(void)
 	return after.free_channels == before.free_channels ? error : -EPROTO;
 }
 
-static int configure(void)
+static int configuration(void)
 {
 	int line = configure_and_trace();
 
@@ -118,7 +118,7 @@ static int __init calls_init(void)
 	} scenarios[] = {
 		{ "each-call", each_call },   { "each-buffer", each_buffer },
 		{ "formats", formats },	      { "migrating-slice", migrating_slice },
-		{ "exhaustion", exhaustion }, { "configure", configure },
+		{ "exhaustion", exhaustion }, { "configure", configuration },
 	};
 	unsigned int i;
 

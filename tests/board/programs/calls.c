@@ -65,14 +65,14 @@ static void forks(void)
 	CHECK(0);
 }
 
-static void hello(void)
+static void greet(void)
 {
 	stm_trace_log("hello %d", getpid());
 }
 
-static void *hello_thread(void *unused)
+static void *greeting_thread(void *unused)
 {
-	hello();
+	greet();
 	return unused;
 }
 
@@ -89,12 +89,12 @@ static void closes_every_file(void)
 {
 	int fd;
 
-	hello();
+	greet();
 	for (fd = 3; fd < 64; fd++)
 		close(fd);
 	CHECK(open("/dev/stm", O_RDWR) == 3);
-	run_thread(hello_thread);
-	hello();
+	run_thread(greeting_thread);
+	greet();
 }
 
 static unsigned int free_channels(void)
@@ -222,7 +222,7 @@ int main(int argc, char **argv)
 		{ "each-call", each_call },
 		{ "each-buffer", each_buffer },
 		{ "forks", forks },
-		{ "hello", hello },
+		{ "hello", greet },
 		{ "closes-every-file", closes_every_file },
 		{ "loads-plugin", loads_plugin },
 		{ "thread-churn", thread_churn },

@@ -35,7 +35,8 @@ static void start_qemu(char **argv, const char *log)
 {
 	int pair[2];
 
-	if (socketpair(AF_UNIX, SOCK_STREAM, 0, pair) || (qemu = fork()) < 0)
+	qemu = socketpair(AF_UNIX, SOCK_STREAM, 0, pair) ? -1 : fork();
+	if (qemu < 0)
 		err(EXIT_SIMULATOR, "cannot start QEMU");
 	if (!qemu) {
 		/* Ctrl-C is for COMMAND, and no QEMU outlives us. */
