@@ -3,7 +3,7 @@
  * The core's view of one STM.
  *
  * Locks, outermost first: stm->control, the CoreSight core's, the sources',
- * mmap_lock, stm->lock, the dictionary's, client->map_lock.
+ * the CPU hotplug lock, mmap_lock, stm->lock, the dictionary's, client->map_lock.
  * Writers take none of them.
  */
 #ifndef STM_TRACE_DEVICE_H

@@ -8,10 +8,27 @@
  *
  * A system suspend keeps the first two and drops the third.
  */
+#include <linux/cpu.h>
 #include <linux/pm_runtime.h>
 #include <linux/random.h>
 
 #include "client.h"
+
+/*
+ * Static keys need the hotplug lock. It must not nest inside the device's, which
+ * mmap() takes under mmap_lock.
+ */
+static void stm_trace_lock_for_keys(struct stm_trace_device *stm)
+{
+	cpus_read_lock();
+	mutex_lock(&stm->lock);
+}
+
+static void stm_trace_unlock_for_keys(struct stm_trace_device *stm)
+{
+	mutex_unlock(&stm->lock);
+	cpus_read_unlock();
+}
 
 static void stm_trace_go_live(struct stm_trace_device *stm, enum stm_trace_phase phase)
 {
@@ -24,7 +41,7 @@ static void stm_trace_go_live(struct stm_trace_device *stm, enum stm_trace_phase
 	stm_trace_kernel_channels_announce(stm);
 
 	if (!stm->index)
-		static_branch_enable(&stm_trace_key);
+		static_branch_enable_cpuslocked(&stm_trace_key);
 	/* A writer that sees this sees the options. */
 	smp_store_release(&stm->writable, true);
 	/* Call sites are patched one by one; this makes them all begin at once. */
@@ -39,7 +56,7 @@ static void stm_trace_go_quiet(struct stm_trace_device *stm, enum stm_trace_phas
 	synchronize_rcu_expedited();
 	WRITE_ONCE(stm->writable, false);
 	if (!stm->index)
-		static_branch_disable(&stm_trace_key);
+		static_branch_disable_cpuslocked(&stm_trace_key);
 
 	stm_trace_beacon_stop(stm, phase);
 	WRITE_ONCE(stm->live, NULL);
@@ -74,7 +91,7 @@ static void stm_trace_begin_recording(struct stm_trace_device *stm,
 static void stm_trace_end_recording(struct stm_trace_device *stm)
 {
 	stm_trace_sources_lock(stm);
-	mutex_lock(&stm->lock);
+	stm_trace_lock_for_keys(stm);
 	if (stm->live)
 		stm_trace_go_quiet(stm, STM_TRACE_PHASE_STOP);
 	else if (stm->recording)
@@ -85,7 +102,7 @@ static void stm_trace_end_recording(struct stm_trace_device *stm)
 	}
 	stm->recording = false;
 	stm->holder = NULL;
-	mutex_unlock(&stm->lock);
+	stm_trace_unlock_for_keys(stm);
 	stm_trace_sources_unlock(stm);
 }
 
@@ -117,12 +134,12 @@ int stm_trace_connected(struct stm_trace_hw *hw)
 	if (!stm)
 		return -ENODEV;
 
-	mutex_lock(&stm->lock);
+	stm_trace_lock_for_keys(stm);
 	error = stm->leaving || !stm->hw ? -ENODEV : stm_trace_enable_hw(stm);
 	stm->connected = !error;
 	if (!error && !stm->connecting)
 		stm_trace_begin_recording(stm, NULL);
-	mutex_unlock(&stm->lock);
+	stm_trace_unlock_for_keys(stm);
 	return error;
 }
 
@@ -210,13 +227,13 @@ int stm_trace_start(struct stm_trace_device *stm, const struct stm_trace_start *
 
 	error = stm->hw->ops->connect(stm->hw);
 
-	mutex_lock(&stm->lock);
+	stm_trace_lock_for_keys(stm);
 	stm->connecting = false;
 	if (!error)
 		error = stm_trace_finish_start(stm, options, client);
 	if (!stm->connected)
 		WRITE_ONCE(stm->forced_lossy, false);
-	mutex_unlock(&stm->lock);
+	stm_trace_unlock_for_keys(stm);
 	if (error)
 		stm_trace_end_and_disconnect(stm);
 unlock:
@@ -265,13 +282,13 @@ static int stm_trace_wake(struct stm_trace_device *stm)
 {
 	int error = 0;
 
-	mutex_lock(&stm->lock);
+	stm_trace_lock_for_keys(stm);
 	stm->suspended = false;
 	if (stm->connected)
 		error = stm_trace_enable_hw(stm);
 	if (!error && stm->recording)
 		stm_trace_go_live(stm, STM_TRACE_PHASE_RESUME);
-	mutex_unlock(&stm->lock);
+	stm_trace_unlock_for_keys(stm);
 	return error;
 }
 
@@ -281,12 +298,12 @@ int stm_trace_suspend(struct device *dev)
 	struct stm_trace_device *stm = hw->stm;
 	int error;
 
-	mutex_lock(&stm->lock);
+	stm_trace_lock_for_keys(stm);
 	stm->suspended = true;
 	if (stm->live)
 		stm_trace_go_quiet(stm, STM_TRACE_PHASE_SUSPEND);
 	stm_trace_disable_hw(stm);
-	mutex_unlock(&stm->lock);
+	stm_trace_unlock_for_keys(stm);
 
 	error = pm_runtime_force_suspend(dev);
 	if (error)

@@ -244,18 +244,18 @@ static noinline bool stm_trace_is_muted_end(struct stm_trace_channel *channel)
 	return off;
 }
 
-/* Before the first device's recording has any writer. */
+/* Before the first device's recording has any writer, with the hotplug lock held. */
 void stm_trace_writers_prepare(const struct stm_trace_device *stm)
 {
 	memset(stm_trace_muted, 0, sizeof(stm_trace_muted));
 	if (stm->options.site_patterns[0])
-		static_branch_enable(&stm_trace_selective_key);
+		static_branch_enable_cpuslocked(&stm_trace_selective_key);
 	else
-		static_branch_disable(&stm_trace_selective_key);
+		static_branch_disable_cpuslocked(&stm_trace_selective_key);
 	if (stm->wide)
-		static_branch_enable(&stm_trace_wide_key);
+		static_branch_enable_cpuslocked(&stm_trace_wide_key);
 	else
-		static_branch_disable(&stm_trace_wide_key);
+		static_branch_disable_cpuslocked(&stm_trace_wide_key);
 }
 
 /* On a channel of the caller's own, slices pair without a context. */
