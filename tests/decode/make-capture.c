@@ -193,7 +193,7 @@ static void write_random_event(unsigned int channels)
 		depths[channel]--;
 		board_typed(&b, channel, STM_TRACE_END, NULL, 0);
 	} else if (kind < 16) {
-		board_store(&b, 2 * channel + 1, 1 << kind % 4, MARKED | TIMED, words[0]);
+		board_store(&b, 2 * channel + 1, 1 << kind % 4, TIMED, words[0]);
 	} else if (kind < 19) {
 		board_event(&b, channel, kind < 18 ? LEVEL : MARK, words, kind < 18 ? 8 : 0);
 	} else {

@@ -128,7 +128,8 @@ static inline void take_trailer(struct stmdecode *d, struct channel *channel,
 
 	record.size = payload_size(record.trailer);
 	/* The low half of a 64-bit packet; nothing of a 32-bit one. */
-	push(d, channel, packet, (packet->size & 8) / 2);
+	if (unlikely(packet->size == 8 || !stack->bytes))
+		push(d, channel, packet, (packet->size & 8) / 2);
 	if (unlikely(packet->size < 4 || STM_TRACE_PADDED(record.size) > stack->size ||
 		     !stack->bytes)) {
 		take_broken_record(d, channel, packet);

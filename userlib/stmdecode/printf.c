@@ -45,6 +45,12 @@ size_t format_size(const char *text)
 	return size;
 }
 
+/* Most conversions are %d or %u. */
+static inline bool is_bare_decimal(const struct stm_trace_conversion *c)
+{
+	return (c->end - c->start == 2) & ((c->letter == 'd') | (c->letter == 'u'));
+}
+
 bool format_compile(struct format *format, const char *text, bool kernel)
 {
 	struct stm_trace_parser parser = { text, 0, kernel };
@@ -52,9 +58,13 @@ bool format_compile(struct format *format, const char *text, bool kernel)
 
 	format->text = text;
 	format->kernel = kernel;
-	for (format->count = 0; stm_trace_next_conversion(&parser, &conversion);)
+	format->all_decimal = true;
+	for (format->count = 0; stm_trace_next_conversion(&parser, &conversion);) {
 		format->conversions[format->count++] = conversion;
+		format->all_decimal &= is_bare_decimal(&conversion);
+	}
 	format->end = parser.at;
+	format->all_decimal &= format->end - text < PRINTF_MAX_TEXT / 2;
 	return stm_trace_plan_format(&format->plan, text, kernel);
 }
 
@@ -361,12 +371,6 @@ static char *print_conversion(char *at, const char *limit, const struct format *
 			     c->shorts && c->letter != 'p' ? 4U >> c->shorts : argument->size);
 }
 
-/* Most conversions are %d or %u. */
-static inline bool is_bare_decimal(const struct stm_trace_conversion *c)
-{
-	return (c->end - c->start == 2) & ((c->letter == 'd') | (c->letter == 'u'));
-}
-
 static inline char *print_bare_decimal(char *at, char letter, uint32_t value)
 {
 	bool negative = (letter == 'd') & (value >> 31);
@@ -393,4 +397,19 @@ size_t format_print(char *out, const struct format *format, const struct argumen
 	if (at <= limit)
 		at = put_clipped(at, limit, literal, format->end - literal);
 	return (at <= limit ? at : put_cut_mark(limit)) - out;
+}
+
+size_t format_print_decimals(char *out, const struct format *format, const uint8_t *ints)
+{
+	const char *literal = format->text;
+	char *at = out;
+
+	for (size_t i = 0; i < format->count; i++) {
+		const struct stm_trace_conversion *c = &format->conversions[i];
+
+		at = mempcpy(at, literal, c->start - literal);
+		at = print_bare_decimal(at, c->letter, load_le(ints + 4 * i, 4));
+		literal = c->end;
+	}
+	return (char *)mempcpy(at, literal, format->end - literal) - out;
 }

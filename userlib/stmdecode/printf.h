@@ -18,6 +18,7 @@ struct format {
 	const char *text;
 	const char *end;
 	bool kernel;
+	bool all_decimal; /* it is short, and has no conversion but a bare %d or %u */
 	struct stm_trace_plan plan;
 	size_t count;
 	struct stm_trace_conversion conversions[];
@@ -53,6 +54,9 @@ ptrdiff_t format_unpack(const struct format *format, const struct packing *packi
 
 /* Writes to PRINTF_ROOM bytes at @out, and returns the length. */
 size_t format_print(char *out, const struct format *format, const struct arguments *arguments);
+
+/* The same for an all_decimal format, straight from its packed arguments. */
+size_t format_print_decimals(char *out, const struct format *format, const uint8_t *ints);
 
 struct float_text {
 	char *end;

@@ -66,6 +66,13 @@ static inline bool read_log(struct stmdecode *d, struct stmdecode_event *event,
 
 	if (!format)
 		return false;
+	if (format->all_decimal && record->size == 4 * format->count &&
+	    !d->options.without_log_text) {
+		event_on(d, event, STMDECODE_LOG, record->packet, record->channel);
+		event_set_text(event, d->text,
+			       format_print_decimals(d->text, format, record->payload));
+		return true;
+	}
 	used = format_unpack(format, &site->packing, record->payload, record->size, &arguments);
 	if (used < 0 || STM_TRACE_PADDED((uint32_t)used) != record->size)
 		return false;

@@ -216,11 +216,12 @@ static void inspect(struct stmdecode *d, struct stmdecode_packet *packet);
 /* With no branch, since marked and unmarked packets alternate unpredictably. */
 static bool is_metadata(const struct stmdecode_packet *packet)
 {
-	uint32_t unmarked = ~packet->flags & STMDECODE_PACKET_MARKED;
-	uint32_t type = STM_TRACE_TYPE(trailer_of(packet)) | unmarked << 8;
+	static const uint8_t if_marked[256] = {
+		[STM_TRACE_HELLO... LAST_SOURCE_METADATA] = STMDECODE_PACKET_MARKED,
+		[STM_TRACE_GDB_RUN] = STMDECODE_PACKET_MARKED,
+	};
 
-	return (type - STM_TRACE_HELLO <= LAST_SOURCE_METADATA - STM_TRACE_HELLO) |
-	       (type == STM_TRACE_GDB_RUN);
+	return if_marked[STM_TRACE_TYPE(trailer_of(packet))] & packet->flags;
 }
 
 /* The candidate becomes the layout; @first is the first packet of the record that confirms it. */
