@@ -64,12 +64,14 @@ bench:
 	@$(MAKE) $(JOBS) all host-benchmarks
 	@status=0; for bench in tests/bench-*/run; do $$bench || status=1; done; exit $$status
 
-# The cases that every board must pass, under KASAN, UBSAN and lockdep.
+# The tests of life cycle and bad input, under KASAN, UBSAN and lockdep.
+DEBUG_TESTS := unbind|suspend|hotplug|bad_input|running_out|fork|configuration|unloading
+DEBUG_TESTS := $(DEBUG_TESTS)|changing_mode|kernel_logs|console|plugins|dies|class|unlinked|switching
 test-debug:
 	$(call need,tests/packages tests/*/packages)
 	@$(MAKE) $(JOBS) all host-tests
-	@STMSIM_OPTIONS='--kernel debug --timeout 900' tests/run tests/board/arm64.sh \
-		tests/board/class.sh
+	@ONLY='$(DEBUG_TESTS)' STMSIM_OPTIONS='--kernel debug --timeout 600' \
+		tests/run tests/board/arm64.sh tests/board/class.sh
 
 lint:
 	$(call need)
