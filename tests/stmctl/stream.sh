@@ -176,11 +176,12 @@ test_no_other_stm_can_stall_on_a_stream() {
 		ends 1 'in use' stmctl start -d /dev/stm_trace1
 		ends 1 'resource busy' sh -c "echo 1 >$SINKS/stm1/enable_source"
 		ends 1 '' rmmod stm_trace_tmc
-		usleep 100000
+		ends 1 'another STM is streaming' stmctl start -d /dev/stm_trace1 --sink tpiu0
+		STMTRACE_DEVICE=/dev/stm_trace1 load 4 0 20000
+		kill $recorder
+		recorder_ends 0 ''
 
 		stmctl start -d /dev/stm_trace1 --sink tpiu0
-		STMTRACE_DEVICE=/dev/stm_trace1 load 4 0 20000
-		recorder_ends 1 ''
 		ends 1 'guaranteed delivery' stmctl record --stream -o refused.stm -- true
 	EOF
 	decode trace.stm

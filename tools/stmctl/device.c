@@ -64,6 +64,8 @@ int device_fail(struct device *device, const char *action)
 		{ EACCES, "the SoC's debug authentication denies tracing (see stmctl doctor)" },
 		{ ENODEV, "the hardware was unbound from the driver" },
 		{ ENOLINK, "no enabled sink can be reached (see stmctl doctor)" },
+		{ EDEADLK,
+		  "another STM is streaming, so guaranteed delivery could hang the board" },
 		{ EBUSY, "a sink or link on its path is in use, by perf, a debugger or a reader" },
 	};
 	const char *meaning = strerror(errno);

@@ -236,7 +236,10 @@ struct stm_trace_source_command {
 
 /* These need CAP_SYS_ADMIN. */
 #define STM_TRACE_IOC_SET_CONFIG _IOWR(STM_TRACE_IOC, 0x10, struct stm_trace_config)
-/* EBUSY: already started. ENOLINK: no enabled sink can be reached. EACCES: debug is denied. */
+/*
+ * EBUSY: already started. ENOLINK: no enabled sink can be reached. EACCES: debug is denied.
+ * EDEADLK: another STM is forced lossy, and this one is not.
+ */
 #define STM_TRACE_IOC_START _IOW(STM_TRACE_IOC, 0x11, struct stm_trace_start)
 /* EBUSY: another file holds the recording. Stopping what is stopped succeeds. */
 #define STM_TRACE_IOC_STOP _IO(STM_TRACE_IOC, 0x12)

@@ -126,6 +126,20 @@ static void stm_trace_disable_hw(struct stm_trace_device *stm)
 	stm->hw->ops->disable(stm->hw);
 }
 
+/*
+ * STMs share the trace bus, so a sink that software drains for one could stall
+ * the stores of another, on the very CPUs that should drain it.
+ */
+static bool stm_trace_could_hang(const struct stm_trace_device *stm)
+{
+	unsigned int i;
+
+	for (i = 0; i < STM_TRACE_MAX_DEVICES && stm_trace_device(i); i++)
+		if (READ_ONCE(stm_trace_device(i)->forced_lossy))
+			return !stm->forced_lossy;
+	return false;
+}
+
 int stm_trace_connected(struct stm_trace_hw *hw)
 {
 	struct stm_trace_device *stm = hw->stm;
@@ -135,7 +149,10 @@ int stm_trace_connected(struct stm_trace_hw *hw)
 		return -ENODEV;
 
 	stm_trace_lock_for_keys(stm);
-	error = stm->leaving || !stm->hw ? -ENODEV : stm_trace_enable_hw(stm);
+	if (stm->leaving || !stm->hw)
+		error = -ENODEV;
+	else
+		error = stm_trace_could_hang(stm) ? -EDEADLK : stm_trace_enable_hw(stm);
 	stm->connected = !error;
 	if (!error && !stm->connecting)
 		stm_trace_begin_recording(stm, NULL);
