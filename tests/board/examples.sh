@@ -74,7 +74,7 @@ test_stmctl_bench() {
 	board --icount -- stmctl bench >on-chip.txt
 	BOARD=ux500 board --icount --probe pads.bin -- stmctl bench >pads.txt
 	awk '/^u32/ { value = $NF } /^buffer/ { buffer = $NF } /not recording/ { off = $NF }
-		END { exit !(off > 2 && off < value && value < 15 && buffer > 80) }' on-chip.txt
+		END { exit !(off > 2 && off < 12 && value > 5 && value < 15 && buffer > 80) }' on-chip.txt
 	# 11 nibbles at 25 MHz take 440 ns, which a burst does not wait for.
 	awk '/^u32/ { exit !($2 < 50 && $3 > 350 && $3 < 450) }' pads.txt
 }
