@@ -12,7 +12,7 @@ PROGRAMS=$ROOT/tests/board/programs
 # board [OPTION...] -- COMMAND...
 board() {
 	# shellcheck disable=SC2086 # lists of words
-	stmsim --board "$BOARD" $BOARD_OPTIONS ${STMSIM_OPTIONS:-} "$@"
+	stmsim --board "$BOARD" --timeout 600 $BOARD_OPTIONS ${STMSIM_OPTIONS:-} "$@"
 }
 
 # compile cc|c++ ARGUMENT...
