@@ -1,10 +1,18 @@
 // SPDX-License-Identifier: MIT
-/* Usage: cpu-time COMMAND...  Runs it without output, and prints its CPU seconds and peak MB. */
+/*
+ * Usage: cpu-time COMMAND...
+ * Runs it without output, and prints its CPU seconds, its peak MB and its seconds in user mode.
+ */
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+static double seconds(struct timeval time)
+{
+	return time.tv_sec + time.tv_usec / 1e6;
+}
 
 int main(int argc, char **argv)
 {
@@ -20,9 +28,7 @@ int main(int argc, char **argv)
 	}
 	if (child < 0 || wait4(child, &status, 0, &usage) < 0 || status)
 		return 1;
-	printf("%.6f %.1f\n",
-	       usage.ru_utime.tv_sec + usage.ru_stime.tv_sec +
-		       (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6,
-	       usage.ru_maxrss * 1024 / 1e6);
+	printf("%.6f %.1f %.6f\n", seconds(usage.ru_utime) + seconds(usage.ru_stime),
+	       usage.ru_maxrss * 1024 / 1e6, seconds(usage.ru_utime));
 	return 0;
 }

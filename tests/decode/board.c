@@ -101,7 +101,7 @@ void board_state(struct board *b, enum stm_trace_phase phase)
 {
 	struct stm_trace_device_state state = {
 		b->recording,	 phase,		 b->flags,
-		BOARD_HW_MASTER, DRIVER_CHANNEL, b->stp.v1 ? V1_CHANNELS : CHANNELS,
+		BOARD_HW_MASTER, DRIVER_CHANNEL, b->channels ?: b->stp.v1 ? V1_CHANNELS : CHANNELS,
 	};
 
 	board_typed(b, DRIVER_CHANNEL, STM_TRACE_DEVICE, &state, sizeof(state));

@@ -148,6 +148,23 @@ TEST(an_omitted_timestamp_costs_only_the_time)
 	board_clear(&board);
 }
 
+TEST(an_absurd_rate_saturates_the_frequency)
+{
+	struct run run = { 0 };
+
+	start((struct board){ 0 });
+	for (int i = 0; i < 64; i++) {
+		board.ticks += 1ULL << 50;
+		board.ns += 10000;
+		board_clock(&board, 0, 0);
+	}
+	board_store(&board, PORT, 1, MARKED | TIMED, 1);
+	run_over(&run, &board.stp.out);
+	assert_int_equal(stmdecode_summary(run.decoder)->frequency, 1ULL << 62);
+	run_clear(&run);
+	board_clear(&board);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -158,6 +175,7 @@ int main(void)
 		cmocka_unit_test(the_counter_may_restart_in_a_suspend),
 		cmocka_unit_test(stpv1_has_the_time_of_the_last_clock_record),
 		cmocka_unit_test(an_omitted_timestamp_costs_only_the_time),
+		cmocka_unit_test(an_absurd_rate_saturates_the_frequency),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -60,6 +60,7 @@ struct board {
 	uint8_t flags;
 	bool narrow; /* a 32-bit STM */
 	unsigned int port_offset;
+	unsigned int channels; /* 0: as many as the hardware has */
 	uint64_t ns;
 	uint64_t ticks, tick_mask;
 	uint32_t last_owner, last_site;

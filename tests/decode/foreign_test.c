@@ -79,6 +79,23 @@ TEST(a_message_that_an_overflow_hit_does_not_pass_for_whole)
 		  "master 1 port 1: text 'whole'\n");
 }
 
+TEST(messages_that_never_end_come_oldest_first)
+{
+	static const int ports[] = { 9, 3, 7, 1 };
+
+	encode_sync(&e);
+	for (size_t i = 0; i < ARRAY_SIZE(ports); i++)
+		put_flag(ports[ARRAY_SIZE(ports) - 1 - i]);
+	for (size_t i = 0; i < ARRAY_SIZE(ports); i++) {
+		encode_address(&e, 1, ports[i]);
+		encode_data(&e, 4, TIMED, i, 100 + i);
+	}
+	expect(0, "master 1 port 1: flag\nmaster 1 port 7: flag\n"
+		  "master 1 port 3: flag\nmaster 1 port 9: flag\n"
+		  "master 1 port 9: value 0\nmaster 1 port 3: value 0x1\n"
+		  "master 1 port 7: value 0x2\nmaster 1 port 1: value 0x3\n");
+}
+
 TEST(stpv1_text_ends_at_its_timestamp)
 {
 	e.v1 = true;
@@ -138,6 +155,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(basic_messages_and_plain_values_keep_their_order),
 		cmocka_unit_test(a_message_that_an_overflow_hit_does_not_pass_for_whole),
+		cmocka_unit_test(messages_that_never_end_come_oldest_first),
 		cmocka_unit_test(stpv1_text_ends_at_its_timestamp),
 		cmocka_unit_test(syst_as_linux_sends_it),
 		cmocka_unit_test(the_protocol_can_be_forced),

@@ -96,7 +96,7 @@ test_syst_examples_give_the_reference_printers_fields() {
 }
 
 test_perfetto_finds_slices_counters_logs_and_gaps() {
-	[ -x "$SHARED/tools/perfetto-sql" ] || skip "no $SHARED/tools/perfetto-sql"
+	need_perfetto
 	make-capture story >story.stm
 	stmview export --format perfetto -o trace story.stm
 	"$SHARED/tools/perfetto-sql" trace \

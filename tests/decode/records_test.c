@@ -413,6 +413,31 @@ TEST(a_pause_delivers_events_once_their_names_are_known)
 	board_clear(&b);
 }
 
+static void keep_writer(void *writer, const struct stmdecode_event *event)
+{
+	*(struct stmdecode_writer *)writer = *event->writer;
+}
+
+/* Whole names are compared, so what follows their NUL must not be left to chance. */
+TEST(a_writer_that_is_described_again_is_not_revised)
+{
+	static const char name[sizeof(((struct stmdecode_writer *)0)->stream)] = "motor";
+	struct stm_trace_owner owner = { .channel = B, .kind = STM_TRACE_OWNER_KERNEL };
+	struct stmdecode_writer writer;
+	struct stmdecode *d = stmdecode_new(
+		&(struct stmdecode_options){ .event = keep_writer, .context = &writer });
+	struct board b = started(INBAND);
+
+	board_reset(&b, B, board_describe(&b, owner, name), 0);
+	board_repeat_metadata(&b);
+	write_value(&b, B, 1);
+	assert_false(stmdecode_feed(d, b.stp.out.bytes, b.stp.out.size) || stmdecode_finish(d));
+	assert_memory_equal(writer.stream, name, sizeof(name));
+	assert_int_equal(writer.revision, 1);
+	stmdecode_free(d);
+	board_clear(&b);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -432,6 +457,7 @@ int main(void)
 		cmocka_unit_test(other_masters_low_ports_and_hardware_events_stay_apart),
 		cmocka_unit_test(a_loss_in_the_metadata_is_placed_by_its_time_and_told_once),
 		cmocka_unit_test(a_pause_delivers_events_once_their_names_are_known),
+		cmocka_unit_test(a_writer_that_is_described_again_is_not_revised),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -188,7 +188,8 @@ test_an_export_spares_its_input_and_leaves_no_half_file() {
 	expect_error 'not empty' stmview export --format ctf -o . story.stm
 	echo earlier >out
 	expect_error 'not an STM capture' stmview export --format perfetto -o out "$ROOT/Makefile"
-	expect_error 'File too large' \
+	# The limit would also cut the line counts of a build that keeps them.
+	GCOV_PREFIX=../counts expect_error 'File too large' \
 		bash -c "trap '' XFSZ; ulimit -f 1; stmview export --format perfetto -o out story.stm"
 	expect_error 'STPv1' stmview export --format snapshot -o folder <(make-capture story v1)
 	cmp story.stm copy
@@ -201,6 +202,11 @@ test_refusals_name_their_cause() {
 	expect_error 'it is empty' stmview report /dev/null
 	expect_error 'not an STM capture.*first 16 MiB' stmview report /dev/zero
 	expect_error 'not an STM capture' stmview info "$BUILD/stmview"
+	expect_error 'it is text' stmview report <(head -c 4000 story.stm | od -An -v -tx1 | tr -d ' ')
+	expect_error 'line ends were converted' stmview report <(sed 's/$/\r/' story.stm)
+	expect_error '8 bytes of text come before' stmview report <(echo Welcome; cat story.stm)
+	expect_error 'try: stmview report story.stm' stmview story.stm
+	script -qec 'stmview report --process nobody --type log story.stm' /dev/null | contains 'no event passes'
 	expect_error 'snapshot.ini: No such file' stmview packets .
 	expect_error 'within its header' stmview report <(head -c 12 story.stm)
 	expect_error 'version 9' stmview report <(head -c 8 story.stm; printf '\t'; tail -c +10 story.stm)
@@ -222,14 +228,14 @@ test_a_snapshot_may_come_from_windows() {
 }
 
 test_the_manuals_example_runs_against_both_libraries() {
-	local library
+	local library BUILD=$ROOT/build/host # as they are installed, with no sanitizer
 	story
 	# shellcheck disable=SC2016 # backquotes of Markdown
 	sed -n '/^```c/,/^```/{/^```/!p}' "$ROOT/docs/libstmdecode.md" >example.c
 	for library in "$BUILD"/libstmdecode.{a,so}; do
 		gcc -Wall -Wextra -Werror -I"$ROOT/userlib/include" example.c "$library" -lzstd -lexpat -ltraceevent -lm
 		expect_eq "$(LD_LIBRARY_PATH=$BUILD ./a.out <story.stm | head -n 1)" "ui 100/108: draw took 10000 ns"
-		expect_eq "$(nm -g --defined-only "$library" | awk 'NF == 3 && $3 !~ /^stmdecode_/')" "" symbols
+		expect_eq "$(nm -g --defined-only "$library" | awk 'NF == 3 && tolower($3) !~ /^stmdecode_/')" "" symbols
 	done
 }
 

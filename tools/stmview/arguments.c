@@ -81,7 +81,7 @@ static _Noreturn void show_help(void)
 	printf("Usage: stmview COMMAND [OPTIONS] FILE\nReads captures of a System Trace Module.\n\n");
 	printf("Commands and their formats:\n");
 	for (const struct view *const *view = views; *view; view++)
-		printf("  %-8s %-9s %s\n", (*view)->command, (*view)->format, (*view)->help);
+		printf("  %-8s %-12s %s\n", (*view)->command, (*view)->format, (*view)->help);
 	printf("\n%s", options_help);
 	exit(0);
 }
@@ -176,6 +176,8 @@ static const struct view *find_view(const char *command, const char *format)
 		must_succeed(buffer_append(&formats, ", ", 2) &&
 			     buffer_append(&formats, (*view)->format, strlen((*view)->format)));
 	}
+	if (!formats.size && !access(command, R_OK))
+		usage_error("no command; try: stmview report %s", command);
 	if (!formats.size)
 		usage_error("unknown command '%s'; see stmview --help", command);
 	usage_error("%s takes --format with one of %.*s", command, (int)formats.size - 2,
@@ -239,6 +241,8 @@ void parse_arguments(struct job *job, int argc, char **argv)
 	}
 	if (optind == argc)
 		usage_error("no command; see stmview --help");
+	if (!strcmp(argv[optind], "help"))
+		show_help();
 	job->view = find_view(argv[optind], format);
 	if (argc - optind != 2)
 		usage_error("%s takes one FILE, or - for standard input", job->view->command);

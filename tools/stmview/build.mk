@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: MIT
 
-# It shares the decoder's containers and number printing, so it links the objects.
-$(call objects,tools/stmview): PROJECT_CFLAGS += -Iuserlib/stmdecode
+STMVIEW_OBJECTS := $(call objects,tools/stmview)
 
-$(O)/stmview: $(call objects,tools/stmview) $(call objects,userlib/stmdecode)
-	$(LINK) $(STMDECODE_LIBS) -linih
+# It shares the decoder's containers and number printing, so it links the objects.
+$(STMVIEW_OBJECTS): PROJECT_CFLAGS += -Iuserlib/stmdecode
+$(STMVIEW_OBJECTS): LIBRARY_CFLAGS = $(shell $(PKG_CONFIG) --cflags expat inih)
+
+$(O)/stmview: $(STMVIEW_OBJECTS) $(call objects,userlib/stmdecode)
+	$(LINK) $(STMDECODE_LIBS) $(shell $(PKG_CONFIG) --libs inih)
 
 all: $(O)/stmview

@@ -51,6 +51,16 @@ void *must(void *allocated)
 	return allocated;
 }
 
+static void explain_silence(const struct job *job)
+{
+	if (standard_output.written || job->out || !job->view->event || !isatty(STDOUT_FILENO))
+		return;
+	if (job->filter.active)
+		note("no event passes the filters");
+	else
+		note("%s has no events: nothing that was traced wrote any", job->name);
+}
+
 int main(int argc, char **argv)
 {
 	static struct job job;
@@ -66,5 +76,6 @@ int main(int argc, char **argv)
 	if (job.view->end)
 		job.view->end(&job);
 	output_flush(&standard_output);
+	explain_silence(&job);
 	return 0;
 }

@@ -149,10 +149,13 @@ static struct svd_node *first_member(struct svd_node *node, const char *list)
 static bool is_replaced(struct svd_node *member, struct svd_node *heir, struct svd_node *owner,
 			const char *list)
 {
-	for (; heir != owner; heir = svd_base(heir))
-		for (struct svd_node *own = first_member(heir, list); own; own = own->next)
+	for (; heir != owner; heir = svd_base(heir)) {
+		for (struct svd_node *own = first_member(heir, list); own; own = own->next) {
+			svd_count_step(own);
 			if (!strcmp(svd_text(own, "name", ""), svd_text(member, "name", "")))
 				return true;
+		}
+	}
 	return false;
 }
 
@@ -245,8 +248,8 @@ static void take_field(struct svd_node *node, void *context)
 		field->width = high - low + 1;
 		field->directions = directions_of(node, "access", READS | WRITES);
 		field->meanings = node->made;
-		while (*link && (*link)->low >= field->low)
-			link = &(*link)->next;
+		for (; *link && (*link)->low >= field->low; link = &(*link)->next)
+			svd_count_step(node);
 		field->next = *link;
 		*link = field;
 	}

@@ -1,17 +1,19 @@
 // SPDX-License-Identifier: MIT
 #include "svd_tree.h"
 #include "stmview.h"
+#include "xml.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <expat.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_FILE_MIB 256
+#define MAX_NODES 4000000
 #define MAX_DEPTH 64
+#define MAX_STEPS 500000000
 /* Only descriptions are longer, and they are not used. */
 #define MAX_TEXT 65536
 #define SPACE " \t\r\n"
@@ -20,7 +22,7 @@ struct reader {
 	XML_Parser parser;
 	struct svd_node document, *open;
 	struct svd_node **link; /* where the next element goes */
-	unsigned int depth;
+	unsigned int depth, nodes;
 	size_t text_size;
 	char text[MAX_TEXT + 1];
 };
@@ -34,6 +36,14 @@ void svd_fail(const struct svd_node *node, const char *format, ...)
 	vsnprintf(message, sizeof(message), format, arguments);
 	va_end(arguments);
 	fatal("%s:%lu: %s", node->path, node->line, message);
+}
+
+void svd_count_step(const struct svd_node *node)
+{
+	static unsigned int steps;
+
+	if (++steps > MAX_STEPS)
+		svd_fail(node, "the elements take more than %d steps to unfold", MAX_STEPS);
 }
 
 static char *trimmed(const char *text)
@@ -61,6 +71,8 @@ static void begin_element(void *context, const char *tag, const char **attribute
 			node->derived_from = trimmed(attributes[1]);
 	if (++reader->depth > MAX_DEPTH)
 		svd_fail(node, "elements are nested more than %d deep", MAX_DEPTH);
+	if (++reader->nodes > MAX_NODES)
+		svd_fail(node, "more than %d elements", MAX_NODES);
 	*reader->link = node;
 	reader->link = &node->children;
 	reader->open = node;
@@ -111,7 +123,7 @@ static void parse(struct reader *reader, FILE *file)
 
 struct svd_node *svd_tree_read(const char *path)
 {
-	struct reader reader = { .parser = XML_ParserCreate(NULL), .document.path = path };
+	struct reader reader = { .parser = xml_parser_new(), .document.path = path };
 	FILE *file = fopen(path, "re");
 	struct svd_node *device;
 
@@ -134,6 +146,7 @@ struct svd_node *svd_tree_read(const char *path)
 
 bool svd_is(const struct svd_node *node, const char *tag)
 {
+	svd_count_step(node);
 	return !strcmp(node->tag, tag);
 }
 
@@ -156,6 +169,7 @@ static struct svd_node *find_named(struct svd_node *scope, const char *path,
 	for (struct svd_node *node = scope->children; node && !found; node = node->next) {
 		const struct svd_node *name = own_child(node, "name");
 
+		svd_count_step(node);
 		if (name && !strncmp(name->text, path, size) && !name->text[size]) {
 			if (path[size])
 				found = find_named(node, path + size + 1, derived, deep);

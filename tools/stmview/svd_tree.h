@@ -22,6 +22,8 @@ struct svd_node *svd_tree_read(const char *path);
 _Noreturn void svd_fail(const struct svd_node *node, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
+/* Bounds the time that a file can take: searches are linear, and arrays multiply them. */
+void svd_count_step(const struct svd_node *node);
 bool svd_is(const struct svd_node *node, const char *tag);
 /* The element that @node is derived from, or NULL. */
 struct svd_node *svd_base(struct svd_node *node);

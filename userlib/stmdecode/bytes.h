@@ -16,9 +16,16 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define __printf(string, first) __attribute__((__format__(__printf__, string, first)))
+#define noinline __attribute__((__noinline__))
 #define __maybe_unused __attribute__((__unused__))
 
 #define NS_PER_SECOND 1000000000U
+
+/* "?:" for a condition that follows no pattern. The compiler cannot make a branch of this. */
+static inline uint64_t either(bool condition, uint64_t if_true, uint64_t if_false)
+{
+	return if_false ^ ((if_true ^ if_false) & -(uint64_t)condition);
+}
 
 /* A little-endian number of up to 8 bytes. */
 static inline uint64_t load_le(const void *at, size_t size)

@@ -18,7 +18,7 @@ bool stack_grow(struct stmdecode *d, struct buffer *stack)
 	size_t before = stack->capacity;
 
 	if (stack->size >= MAX_STACK || d->stacked_bytes + before / 2 > MAX_STACKED_BYTES ||
-	    !buffer_reserve(stack, 8))
+	    !buffer_reserve(stack, STACK_SLACK))
 		return false;
 	d->stacked_bytes += stack->capacity - before;
 	return true;
@@ -61,6 +61,7 @@ void channels_close(struct stmdecode *d)
 	free(d->channels);
 	d->channels = NULL;
 	d->layout = (struct layout){ 0 };
+	d->lookahead.count = 0;
 	d->losses.victims_known = false;
 	clock_clear(&d->clock);
 	/* A file's metadata is that of its one recording, wherever in the trace that begins. */
@@ -228,12 +229,25 @@ static __always_inline void prefetch(const struct stmdecode *d,
 		__builtin_prefetch(sooner->writer->slices.bytes);
 }
 
+/* Outside a recording, there are no channels of ours to look for. */
+static const struct stmdecode_packet *read_all_as_foreign(struct stmdecode *d,
+							  const struct stmdecode_packet *packet,
+							  const struct stmdecode_packet *end)
+{
+	while ((packet = foreign_read(d, packet, end)) < end)
+		if (take_control(d, packet++))
+			break;
+	return packet;
+}
+
 const struct stmdecode_packet *channels_read(struct stmdecode *d,
 					     const struct stmdecode_packet *packet,
 					     const struct stmdecode_packet *end)
 {
 	bool crowded = d->dictionary.tenancies.count > CACHED_CHANNELS;
 
+	if (!d->layout.known)
+		return read_all_as_foreign(d, packet, end);
 	for (; packet < end; packet++) {
 		uint32_t port = port_of(&d->layout, packet);
 		struct channel *channel;

@@ -1,17 +1,24 @@
 // SPDX-License-Identifier: MIT
 #include "collateral.h"
+#include "xml.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <expat.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #define MAX_FILE_MIB 64
+#define MAX_MEMORY_MIB 128
+#define MAX_DEPTH 64
+/* Of clients, GUIDs and entries with a mask, which each message may be compared with in turn. */
+#define MAX_LISTED 16384
+/* What malloc() and a place in a map add to an entry. */
+#define ENTRY_OVERHEAD 80
 #define PIECE 65536
 
 struct stmdecode_collateral {
 	struct collateral_client *clients;
+	size_t memory, listed;
 	char error[200];
 };
 
@@ -48,6 +55,19 @@ static void fail(struct loader *loader, const char *what, const char *detail)
 		snprintf(error, sizeof(loader->collateral->error), "line %lu: %s%.60s",
 			 (unsigned long)XML_GetCurrentLineNumber(loader->parser), what, detail);
 	XML_StopParser(loader->parser, XML_FALSE);
+}
+
+static void count_memory(struct loader *loader, size_t size)
+{
+	loader->collateral->memory += size;
+	if (loader->collateral->memory > MAX_MEMORY_MIB << 20)
+		fail(loader, "the catalogs need more than 128 MiB", "");
+}
+
+static void count_listed(struct loader *loader)
+{
+	if (++loader->collateral->listed > MAX_LISTED)
+		fail(loader, "more than 16384 clients, GUIDs and entries with a mask", "");
 }
 
 static uint64_t parse_number(struct loader *loader, const char *text)
@@ -110,7 +130,9 @@ static void end_entry(struct loader *loader)
 		return;
 	}
 	memcpy(entry, loader->entry.bytes, loader->entry.size);
+	count_memory(loader, sizeof(*entry) + ENTRY_OVERHEAD);
 	if (entry->mask != UINT64_MAX || loader->table == COLLATERAL_GUIDS) {
+		count_listed(loader);
 		while (*last)
 			last = &(*last)->next;
 		*last = entry;
@@ -123,6 +145,7 @@ static void begin_client(struct loader *loader)
 {
 	struct collateral_client **last = &loader->collateral->clients;
 
+	count_listed(loader);
 	while (*last)
 		last = &(*last)->next;
 	loader->client = calloc(1, sizeof(**last));
@@ -152,6 +175,9 @@ static void begin_element(void *context, const char *name, const char **attribut
 	case ENTRY_DEPTH:
 		if (loader->table < COLLATERAL_TABLES)
 			begin_entry(loader, attributes);
+		break;
+	case MAX_DEPTH + 1:
+		fail(loader, "elements are nested more than 64 deep", "");
 	}
 }
 
@@ -169,7 +195,10 @@ static void take_text(void *context, const char *text, int size)
 {
 	struct loader *loader = context;
 
-	if (loader->entry.size && !buffer_append(&loader->entry, text, size))
+	if (!loader->entry.size)
+		return;
+	count_memory(loader, size);
+	if (!buffer_append(&loader->entry, text, size))
 		fail(loader, "out of memory", "");
 }
 
@@ -197,7 +226,7 @@ const char *stmdecode_collateral_load(struct stmdecode_collateral *collateral, c
 
 	if (!file)
 		return strerror(errno);
-	loader.parser = XML_ParserCreate(NULL);
+	loader.parser = xml_parser_new();
 	if (!loader.parser) {
 		fclose(file);
 		return "out of memory";

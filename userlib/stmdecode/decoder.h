@@ -16,6 +16,9 @@
 #define CACHE_LINE 64
 #define MAX_MASTERS 256
 #define MAX_NAMED_VICTIMS 256
+#define RECENT_CHANNELS 8192
+#define STACK_SLACK 16
+#define FAR_REACH 2048 /* the most packets to look ahead for the end of a foreign message */
 
 /* Where in the STM's masters and ports a recording's writers are. */
 struct layout {
@@ -113,10 +116,19 @@ struct losses {
 
 struct foreigners {
 	struct map channels;
+	struct foreign_channel *recent[RECENT_CHANNELS]; /* a cache of that map, by address */
 	uint64_t gaps; /* that may have hit any master */
 	uint64_t master_gaps[MAX_MASTERS + 1]; /* by foreign_group() */
 	struct map builds; /* SyS-T's build IDs, by origin */
 	struct buffer format;
+	struct stmdecode_event lone; /* kept, as most of it is the same for every packet */
+};
+
+/* The addresses of the queue's packets from a position on, in a form that wmemchr() searches. */
+struct lookahead {
+	wchar_t addresses[4 * FAR_REACH];
+	uint64_t origin;
+	size_t count;
 };
 
 struct stmdecode {
@@ -145,6 +157,7 @@ struct stmdecode {
 	size_t stacked_bytes; /* the capacity of all stacks */
 	struct losses losses;
 	struct foreigners foreigners;
+	struct lookahead lookahead;
 	struct writer nobody; /* stands in when there is no room for a writer */
 	struct stmdecode_writer hardware;
 	struct map source_states;
@@ -190,11 +203,11 @@ bool channel_survived(const struct stmdecode *d, const struct channel *channel, 
 bool stack_grow(struct stmdecode *d, struct buffer *stack);
 void stack_free(struct stmdecode *d, struct buffer *stack);
 
-/* Returns false if there is no room. */
+/* Returns false if there is no room. A word can be read from any byte of the stack. */
 static inline bool stack_push(struct stmdecode *d, struct buffer *stack, uint64_t value,
 			      size_t size)
 {
-	if (unlikely(stack->size + 8 > stack->capacity) && !stack_grow(d, stack))
+	if (unlikely(stack->size + STACK_SLACK > stack->capacity) && !stack_grow(d, stack))
 		return false;
 	store_le(stack->bytes + stack->size, value, 8);
 	stack->size += size;
@@ -281,6 +294,10 @@ void loss_deliver(struct stmdecode *d, uint64_t time);
 
 /* foreign.c */
 void foreign_take(struct stmdecode *d, const struct stmdecode_packet *packet);
+/* Outside a recording: takes data, flags and triggers, and returns the first other packet or @end. */
+const struct stmdecode_packet *foreign_read(struct stmdecode *d,
+					    const struct stmdecode_packet *packet,
+					    const struct stmdecode_packet *end);
 /* Delivers the messages that are still open, and forgets their channels. */
 void foreign_finish(struct stmdecode *d);
 void foreign_clear(struct stmdecode *d);

@@ -11,6 +11,11 @@
 	snprintf(to, sizeof(to), "%.*s", (int)sizeof(((struct tag *)0)->member), \
 		 (payload) + offsetof(struct tag, member))
 
+struct tenancy {
+	struct buffer owners; /* of struct owner *, oldest first */
+	bool had_owner[2]; /* by owner_is_kernel() */
+};
+
 struct allocation {
 	struct allocation *next;
 	uint64_t bytes[];
@@ -45,7 +50,7 @@ void *dictionary_add_entry(struct dictionary *dictionary, struct map *map, uint6
 
 static void clear_tenancy(void *tenancy)
 {
-	buffer_clear(tenancy);
+	buffer_clear(&((struct tenancy *)tenancy)->owners);
 }
 
 void dictionary_clear(struct dictionary *dictionary)
@@ -74,8 +79,10 @@ static struct site **site_slot(struct dictionary *dictionary, uint32_t id)
 	size_t size = (id + 1) * sizeof(struct site *);
 
 	if (size > sites->size) {
-		if (!buffer_reserve(sites, size - sites->size))
+		if (!buffer_reserve(sites, size - sites->size)) {
+			dictionary->full = true;
 			return NULL;
+		}
 		memset(sites->bytes + sites->size, 0, size - sites->size);
 		sites->size = size;
 	}
@@ -184,7 +191,7 @@ static void describe_owner(struct owner *owner, const uint8_t *payload)
 {
 	struct stmdecode_writer names = owner->writer.shown;
 	int tid = LOAD_MEMBER(payload, stm_trace_owner, tid) & INT32_MAX;
-	char name[STM_TRACE_NAME_SIZE + 1];
+	char name[STM_TRACE_NAME_SIZE + 1] = "";
 
 	COPY_NAME(name, payload, stm_trace_owner, name);
 	names.channel = owner->channel;
@@ -212,20 +219,40 @@ static void describe_owner(struct owner *owner, const uint8_t *payload)
 	revise(&owner->writer, &names);
 }
 
+size_t count_owners_by(struct owner *const *owners, size_t count, uint64_t time)
+{
+	size_t low = 0;
+
+	while (low < count) {
+		size_t middle = (low + count) / 2;
+
+		if (owners[middle]->since_ns <= time)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
 static void add_tenant(struct dictionary *dictionary, struct owner *owner)
 {
-	struct buffer *tenancy = map_get(&dictionary->tenancies, owner->channel) ?:
-					 dictionary_add_entry(dictionary, &dictionary->tenancies,
-							      owner->channel, sizeof(*tenancy));
-	struct owner **first, **at;
+	struct tenancy *tenancy = map_get(&dictionary->tenancies, owner->channel) ?:
+					  dictionary_add_entry(dictionary, &dictionary->tenancies,
+							       owner->channel, sizeof(*tenancy));
+	struct owner **owners;
+	size_t count, at;
 
-	if (!tenancy || !buffer_append(tenancy, &owner, sizeof(struct owner *)))
+	if (!tenancy || !buffer_reserve(&tenancy->owners, sizeof(*owners))) {
+		dictionary->full = true;
 		return;
-	first = (struct owner **)tenancy->bytes;
-	at = (struct owner **)(tenancy->bytes + tenancy->size) - 1;
-	for (; at > first && at[-1]->since_ns > owner->since_ns; at--)
-		*at = at[-1];
-	*at = owner;
+	}
+	owners = (struct owner **)tenancy->owners.bytes;
+	count = tenancy->owners.size / sizeof(*owners);
+	at = count_owners_by(owners, count, owner->since_ns);
+	memmove(owners + at + 1, owners + at, (count - at) * sizeof(*owners));
+	owners[at] = owner;
+	tenancy->owners.size += sizeof(*owners);
+	tenancy->had_owner[owner_is_kernel(owner)] = true;
 }
 
 void dictionary_add_owner(struct dictionary *dictionary, const uint8_t *payload,
@@ -253,10 +280,17 @@ void dictionary_add_owner(struct dictionary *dictionary, const uint8_t *payload,
 size_t dictionary_owners(const struct dictionary *dictionary, unsigned int channel,
 			 struct owner *const **owners)
 {
-	const struct buffer *tenancy = map_get(&dictionary->tenancies, channel);
+	const struct tenancy *tenancy = map_get(&dictionary->tenancies, channel);
 
-	*owners = tenancy ? (struct owner *const *)tenancy->bytes : NULL;
-	return tenancy ? tenancy->size / sizeof(struct owner *) : 0;
+	*owners = tenancy ? (struct owner *const *)tenancy->owners.bytes : NULL;
+	return tenancy ? tenancy->owners.size / sizeof(struct owner *) : 0;
+}
+
+bool dictionary_had_owner(const struct dictionary *dictionary, unsigned int channel, bool kernel)
+{
+	const struct tenancy *tenancy = map_get(&dictionary->tenancies, channel);
+
+	return tenancy && tenancy->had_owner[kernel];
 }
 
 struct writer *dictionary_context(struct dictionary *dictionary, uint32_t context)

@@ -54,7 +54,7 @@ struct dictionary {
 
 	struct buffer sites; /* of struct site *, by ID */
 	struct map owners; /* by ID */
-	struct map tenancies; /* by channel: a struct buffer of struct owner *, oldest first */
+	struct map tenancies; /* by channel */
 	struct map contexts; /* struct writer */
 	struct map strangers; /* by channel: the struct writer for events with no owner */
 	struct map hw_event_names;
@@ -95,6 +95,10 @@ static inline struct site *dictionary_site(const struct dictionary *dictionary, 
 /* A channel's owners, oldest first. */
 size_t dictionary_owners(const struct dictionary *dictionary, unsigned int channel,
 			 struct owner *const **owners);
+/* How many of those had begun by @time. */
+size_t count_owners_by(struct owner *const *owners, size_t count, uint64_t time);
+/* Whether the kernel, or else a user process, has owned a channel, as far as is known. */
+bool dictionary_had_owner(const struct dictionary *dictionary, unsigned int channel, bool kernel);
 
 /* A writer with a new ID and no names. */
 struct stmdecode_writer writer_blank(struct dictionary *dictionary,

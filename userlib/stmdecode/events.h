@@ -15,6 +15,12 @@ static __always_inline uint64_t time_of(const struct stmdecode *d, uint64_t tick
 	return MAX(clock_convert(&d->span, ticks), d->layout.known ? d->now : 0);
 }
 
+static inline int cpu_of(const struct stmdecode *d, const struct stmdecode_packet *packet)
+{
+	return is_our_master(&d->layout, packet->master) ? d->layout.masters[packet->master].cpu :
+							   STMDECODE_NONE;
+}
+
 /* Fills in what any packet tells. */
 static __always_inline void event_at(struct stmdecode *d, struct stmdecode_event *event,
 				     enum stmdecode_event_type type,
@@ -30,8 +36,7 @@ static __always_inline void event_at(struct stmdecode *d, struct stmdecode_event
 		d->timed_epoch = d->epoch;
 	}
 	event->time = d->now;
-	if (is_our_master(&d->layout, packet->master))
-		event->cpu = d->layout.masters[packet->master].cpu;
+	event->cpu = cpu_of(d, packet);
 }
 
 static inline struct writer *writer_of(struct stmdecode *d, struct channel *channel)

@@ -2,6 +2,8 @@
 /*
  * Channels that stmtrace did not write. Nothing announces their framing, so a packet begins a
  * message if the queue shows that an end follows it, and is a value otherwise.
+ *
+ * Packets may follow no pattern, so the common paths branch as little as they can.
  */
 #include "message.h"
 
@@ -10,92 +12,92 @@
 
 #define MAX_FOREIGN_CHANNELS 65536
 #define MAX_MESSAGE (128 << 10)
-/* How many packets ahead to look: on a new channel, and on one that has been sending values. */
-#define FAR_REACH 2048
+/* How many packets ahead to look on a channel that has been sending values. */
 #define NEAR_REACH 16
-#define SHORTEST_MARKED_TEXT 4
+#define BLOCK 64
+#define MASTER_STRIDE (RECENT_CHANNELS * 3 / 8 + 57)
 
 #define TIMED STMDECODE_PACKET_TIMED
 #define MARKED STMDECODE_PACKET_MARKED
 
+/* A channel's state: its habit, plus how many packets its open message has. */
+enum {
+	UNDECIDED = 0,
+	SENDS_VALUES = 1,
+	SENDS_MESSAGES = 2, /* overrides the other */
+	HABIT = SENDS_VALUES | SENDS_MESSAGES,
+	HOLDS_ONE = 4,
+	HOLDS_MORE = 8,
+};
+
+enum role {
+	CONTROL,
+	ALONE, /* never part of a message */
+	FLAG,
+	MARK,
+	STAMP,
+	PLAIN,
+};
+
+static const struct packet_use {
+	uint8_t role;
+	uint8_t habit; /* that it shows */
+	/* When it stands alone. */
+	uint8_t event_type;
+	uint8_t event_flags;
+} uses[STMDECODE_PACKET_TYPES] = {
+#define VALUED (STMDECODE_FOREIGN | STMDECODE_HAS_VALUE)
+#define DATA(role)                               \
+	{                                        \
+		role, 0, STMDECODE_VALUE, VALUED \
+	}
+	[STMDECODE_D4] = DATA(ALONE),
+	[STMDECODE_D4M] = DATA(ALONE),
+	[STMDECODE_D4TS] = DATA(ALONE),
+	[STMDECODE_D4MTS] = DATA(ALONE),
+	[STMDECODE_D8... STMDECODE_D64] = DATA(PLAIN),
+	[STMDECODE_D8M... STMDECODE_D64M] = DATA(MARK),
+	[STMDECODE_D8TS... STMDECODE_D64TS] = DATA(STAMP),
+	[STMDECODE_D8MTS... STMDECODE_D64MTS] = DATA(MARK),
+	[STMDECODE_FLAG... STMDECODE_FLAG_TS] = { FLAG, SENDS_MESSAGES, STMDECODE_LONE_FLAG,
+						  STMDECODE_FOREIGN },
+	[STMDECODE_TRIG... STMDECODE_TRIG_TS] = { ALONE, 0, STMDECODE_TRIGGER, VALUED },
+};
+
 struct foreign_channel {
-	enum {
-		UNDECIDED,
-		SENDS_VALUES,
-		SENDS_MESSAGES
-	} habit;
-	enum stmdecode_protocol protocol; /* of its last message */
-	uint8_t guid[16]; /* of its last SyS-T message */
-	uint64_t values_until; /* the position up to which its packets are known to be values */
-	uint64_t gaps; /* as counted when its last message began */
-
-	/* The open message. */
-	struct buffer bytes;
-	struct stmdecode_packet first;
-	size_t packets;
-	uint64_t time;
-	uint32_t time_flags;
+	uint8_t state;
+	uint8_t protocol; /* of its last message */
 	bool headless;
-
+	uint8_t time_flags;
+	uint32_t address; /* of its first packet */
+	uint64_t values_until; /* the position up to which its packets are known to be values */
+	struct buffer bytes; /* of the open message */
+	uint64_t gaps; /* as counted when its last message began */
+	uint64_t time;
+	struct stmdecode_packet first;
+	uint8_t guid[16]; /* of its last SyS-T message */
 	struct stmdecode_writer writer;
 };
 
-bool looks_like_text(const uint8_t *bytes, size_t size)
+static bool is_open(const struct foreign_channel *channel)
 {
-	size_t high = 0, i = 0;
-
-	size -= size && !bytes[size - 1];
-	while (i + 8 <= size && !bytes_not_plain_ascii(load_le(bytes + i, 8)))
-		i += 8;
-	if (i + 8 > size && size >= 8 && !bytes_not_plain_ascii(load_le(bytes + size - 8, 8)))
-		return true;
-	for (; i < size; i++) {
-		if (bytes[i] < ' ' ? !bytes[i] || !strchr("\t\n\r\e", bytes[i]) :
-				     bytes[i] == 0x7f || bytes[i] > 0xf4)
-			return false;
-		/* In UTF-8, a byte from 0x80 up has another beside it. */
-		if (bytes[i] < 0x80 && high == 1)
-			return false;
-		high = bytes[i] < 0x80 ? 0 : high + 1;
-	}
-	return size && high != 1;
+	return channel->state >= HOLDS_ONE;
 }
 
-void message_set_content(struct message *message, const uint8_t *bytes, size_t size)
+static noinline struct foreign_channel *add_channel(struct stmdecode *d,
+						    const struct stmdecode_packet *packet)
 {
-	if (looks_like_text(bytes, size)) {
-		message->event.type = STMDECODE_TEXT;
-		event_set_text(&message->event, bytes, size - !bytes[size - 1]);
-	} else {
-		message->event.type = STMDECODE_BUFFER;
-		event_set_data(&message->event, bytes, size);
-	}
-}
+	struct foreign_channel *channel;
 
-/* A writer on one of our CPUs changes master when it migrates. */
-static bool share_channel(const struct stmdecode *d, const struct stmdecode_packet *a,
-			  const struct stmdecode_packet *b)
-{
-	return a->channel == b->channel &&
-	       (a->master == b->master ||
-		(is_our_master(&d->layout, a->master) && is_our_master(&d->layout, b->master)));
-}
-
-static struct foreign_channel *channel_of(struct stmdecode *d,
-					  const struct stmdecode_packet *packet)
-{
-	bool on_our_cpus = is_our_master(&d->layout, packet->master);
-	uint64_t key = (on_our_cpus ? 1ULL << 16 : packet->master) << 16 | packet->channel;
-	struct foreign_channel *channel = map_get(&d->foreigners.channels, key);
-
-	if (channel || d->foreigners.channels.count >= MAX_FOREIGN_CHANNELS)
-		return channel;
-	channel = map_add(&d->foreigners.channels, key, sizeof(*channel));
-	if (!channel)
+	if (d->foreigners.channels.count >= MAX_FOREIGN_CHANNELS)
 		return NULL;
+	channel = map_add(&d->foreigners.channels, writer_key(d, packet), sizeof(*channel));
+	if (!decoder_has_memory(d, channel))
+		return NULL;
+	channel->address = address_of(packet);
 	channel->writer = writer_blank(&d->dictionary, STMDECODE_WRITER_FOREIGN);
 	channel->writer.channel = packet->channel;
-	if (on_our_cpus)
+	if (is_our_master(&d->layout, packet->master))
 		snprintf(channel->writer.label, sizeof(channel->writer.label), "port %u",
 			 packet->channel);
 	else
@@ -109,230 +111,305 @@ static uint64_t gaps_on(const struct stmdecode *d, unsigned int master)
 	return d->foreigners.gaps + d->foreigners.master_gaps[foreign_group(d, master)];
 }
 
-static void deliver_lone(struct stmdecode *d, const struct foreign_channel *channel,
-			 enum stmdecode_event_type type, const struct stmdecode_packet *packet)
+/* Advances the time if the packet is timed, and returns the flags of an event at that packet. */
+static __always_inline uint32_t pass_time(struct stmdecode *d,
+					  const struct stmdecode_packet *packet, bool wanted)
 {
-	struct stmdecode_event event;
+	bool timed = wanted & !!(packet->flags & TIMED);
 
-	event_at(d, &event, type, packet);
-	event.flags |= STMDECODE_FOREIGN;
-	event.writer = channel ? &channel->writer : &d->nobody.shown;
-	if (packet->nibbles)
-		event_set_value(&event, packet->value, packet->size);
-	event_deliver(d, &event);
+	d->now = either(timed, time_of(d, packet->timestamp), d->now);
+	return either(timed, d->time_flags, 0);
 }
 
-static enum stmdecode_protocol interpret(struct stmdecode *d, struct message *message,
-					 enum stmdecode_protocol habitual)
+static __always_inline void deliver_packet(struct stmdecode *d,
+					   const struct stmdecode_writer *writer,
+					   const struct stmdecode_packet *packet,
+					   uint32_t time_flags, uint64_t time)
 {
-	static const struct {
-		enum stmdecode_protocol protocol;
-		bool (*read)(struct stmdecode *d, struct message *message);
-	} readers[] = {
-		{ STMDECODE_PROTOCOL_OST, ost_read },
-		{ STMDECODE_PROTOCOL_SYST, syst_read },
-	};
+	struct stmdecode_event *event = &d->foreigners.lone;
 
-	for (size_t i = 0; i < ARRAY_SIZE(readers); i++) {
-		if (d->options.protocol && d->options.protocol != readers[i].protocol)
-			continue;
-		message->certain = d->options.protocol || habitual == readers[i].protocol;
-		if (readers[i].read(d, message))
-			return readers[i].protocol;
-	}
-	message_set_content(message, message->bytes, message->size);
-	return STMDECODE_PROTOCOL_BASIC;
+	event->type = uses[packet->type].event_type;
+	event->flags = uses[packet->type].event_flags | time_flags;
+	event->time = time;
+	event->channel = packet->channel;
+	event->master = packet->master;
+	event->cpu = cpu_of(d, packet);
+	event->writer = writer;
+	event->value = packet->value;
+	event->size = packet->size;
+	event_deliver(d, event);
+}
+
+static __always_inline void deliver_lone(struct stmdecode *d, const struct stmdecode_writer *writer,
+					 const struct stmdecode_packet *packet)
+{
+	uint32_t time_flags = pass_time(d, packet, true);
+
+	deliver_packet(d, writer, packet, time_flags, d->now);
+}
+
+static inline uint64_t message_time(const struct stmdecode *d,
+				    const struct foreign_channel *channel)
+{
+	return either(channel->time_flags, channel->time, d->now);
+}
+
+static inline void forget_message(struct foreign_channel *channel)
+{
+	channel->bytes.size = 0;
+	channel->state &= HABIT;
 }
 
 /* @last ends the open message; NULL if its end never came. */
-static void close_message(struct stmdecode *d, struct foreign_channel *channel,
-			  const struct stmdecode_packet *last)
+static __always_inline void close_message(struct stmdecode *d, struct foreign_channel *channel,
+					  const struct stmdecode_packet *last)
 {
-	struct stmdecode_packet at = last ? *last : channel->first;
+	const struct stmdecode_packet *at = last ?: &channel->first;
 	struct message message;
 
 	message.bytes = channel->bytes.bytes;
 	message.size = channel->bytes.size;
-	message.first = channel->first;
+	message.first = &channel->first;
 	message.guid = channel->guid;
-	at.flags &= last && !channel->time_flags ? TIMED : 0;
-	event_at(d, &message.event, STMDECODE_BUFFER, &at);
-	if (channel->time_flags) {
-		message.event.time = channel->time;
-		message.event.flags = channel->time_flags;
-	}
-	message.event.flags |= STMDECODE_FOREIGN;
+	message.event = blank_event;
+	message.event.flags = STMDECODE_FOREIGN | channel->time_flags |
+			      (last ? pass_time(d, last, !channel->time_flags) : 0);
+	message.event.time = message_time(d, channel);
+	message.event.channel = at->channel;
+	message.event.master = at->master;
+	message.event.cpu = cpu_of(d, at);
 	message.event.writer = &channel->writer;
 	message.event.fields = message.fields;
 
 	if (last && !channel->headless && channel->gaps == gaps_on(d, channel->first.master)) {
-		channel->protocol = interpret(d, &message, channel->protocol);
-	} else if (!last && channel->packets == 1) {
-		message.event.type = STMDECODE_VALUE;
-		event_set_value(&message.event, channel->first.value, channel->first.size);
+		channel->protocol = message_interpret(d, &message, channel->protocol);
 	} else {
 		message_set_content(&message, message.bytes, message.size);
 		message_add_string(&message, "status", "incomplete");
 	}
 	event_deliver(d, &message.event);
-	channel->bytes.size = 0;
-	channel->packets = 0;
+	forget_message(channel);
+}
+
+/* What opened it was a value after all, if nothing followed. */
+static __always_inline void abandon_message(struct stmdecode *d, struct foreign_channel *channel)
+{
+	if (channel->state >= HOLDS_MORE) {
+		close_message(d, channel, NULL);
+		return;
+	}
+	deliver_packet(d, &channel->writer, &channel->first, channel->time_flags,
+		       message_time(d, channel));
+	forget_message(channel);
+}
+
+static noinline void refuse(struct stmdecode *d, struct foreign_channel *channel,
+			    const struct stmdecode_packet *packet)
+{
+	loss_note_limit(d, packet, "no room for more unfinished messages");
+	deliver_lone(d, &channel->writer, packet);
+	channel->headless = true;
+}
+
+static __always_inline void open_message(struct stmdecode *d, struct foreign_channel *channel,
+					 const struct stmdecode_packet *packet)
+{
+	uint64_t gaps = gaps_on(d, packet->master);
+
+	if (unlikely(!stack_push(d, &channel->bytes, packet->value, packet->size))) {
+		refuse(d, channel, packet);
+		return;
+	}
+	channel->state |= HOLDS_ONE;
+	/* A message opens with a timestamp or a mark; after a gap, one that does not has lost it. */
+	channel->headless = channel->gaps != gaps && !(packet->flags & (TIMED | MARKED));
+	channel->gaps = gaps;
+	channel->first = *packet;
+	channel->time_flags = pass_time(d, packet, true);
+	channel->time = d->now;
+}
+
+static noinline void split_message(struct stmdecode *d, struct foreign_channel *channel,
+				   const struct stmdecode_packet *packet)
+{
+	abandon_message(d, channel);
+	channel->gaps--; /* so that the rest does not pass for a whole message */
+	open_message(d, channel, packet);
 }
 
 static __always_inline void append(struct stmdecode *d, struct foreign_channel *channel,
 				   const struct stmdecode_packet *packet)
 {
-	if (channel->bytes.size >= MAX_MESSAGE) {
-		close_message(d, channel, NULL);
-		channel->gaps--; /* so that the rest does not pass for a whole message */
-	}
-	if (!stack_push(d, &channel->bytes, packet->value, packet->size)) {
-		loss_note_limit(d, packet, "no room for more unfinished messages");
-		deliver_lone(d, channel, STMDECODE_VALUE, packet);
-		channel->headless = true;
-		return;
-	}
-	if (channel->packets++)
-		return;
-	/* A message opens with a timestamp or a mark; after a gap, one that does not has lost it. */
-	channel->headless =
-		!(packet->flags & (TIMED | MARKED)) && channel->gaps != gaps_on(d, packet->master);
-	channel->gaps = gaps_on(d, packet->master);
-	channel->first = *packet;
-	channel->time_flags = packet->flags & TIMED ? d->time_flags : 0;
-	if (channel->time_flags)
-		channel->time = d->now = time_of(d, packet->timestamp);
+	if (unlikely(channel->bytes.size >= MAX_MESSAGE))
+		split_message(d, channel, packet);
+	else if (likely(stack_push(d, &channel->bytes, packet->value, packet->size)))
+		channel->state = (channel->state & HABIT) | HOLDS_MORE;
+	else
+		refuse(d, channel, packet);
 }
 
-/* A 32-bit STM stamps both halves of an 8-byte store. */
-static bool is_second_half(const struct stmdecode_packet *first,
-			   const struct stmdecode_packet *second)
+static inline bool has_end_ahead(struct stmdecode *d, struct foreign_channel *channel,
+				 const struct stmdecode_packet *packet)
 {
-	return first->type == STMDECODE_D32TS && second->type == STMDECODE_D32TS;
+	size_t reach = either((channel->state & HABIT) == SENDS_VALUES, NEAR_REACH, FAR_REACH);
+
+	return begins_message(d, packet, reach, &channel->values_until);
 }
 
-static bool is_flag(const struct stmdecode_packet *packet)
+/* Nothing but its company tells a short SyS-T message from a value. */
+static inline bool expects_syst(const struct stmdecode *d, const struct foreign_channel *channel)
 {
-	return packet->type == STMDECODE_FLAG || packet->type == STMDECODE_FLAG_TS;
+	return allows_protocol(d, STMDECODE_PROTOCOL_SYST) &&
+	       (d->options.protocol || d->options.collateral ||
+		channel->protocol == STMDECODE_PROTOCOL_SYST);
 }
 
-static bool is_printable(const struct stmdecode_packet *packet)
+/* Returns false unless the packet opens a message of OST's, or is a whole one of SyS-T's. */
+static noinline bool take_marked_header(struct stmdecode *d, struct foreign_channel *channel,
+					const struct stmdecode_packet *packet)
 {
-	uint8_t bytes[8];
-
-	store_le(bytes, packet->value, sizeof(bytes));
-	return looks_like_text(bytes, packet->size);
-}
-
-/* Looks ahead for a flag, or for a mark that ends a piece of text. */
-static bool begins_message(struct stmdecode *d, struct foreign_channel *channel,
-			   const struct stmdecode_packet *first)
-{
-	size_t reach = channel->habit == SENDS_VALUES ? NEAR_REACH : FAR_REACH;
-	size_t index = first - d->queue.packets, size = first->size, count = 1;
-	const struct stmdecode_packet *end = first + MIN(reach, d->queue.count - index), *next;
-	bool text = !(first->flags & TIMED);
-
-	if (d->queue.origin + index < channel->values_until)
-		return false;
-	for (next = first + 1; next < end; next++) {
-		if (!share_channel(d, first, next) || !(next->size || is_flag(next)))
-			continue;
-		if (is_flag(next))
-			return true;
-		text = text && is_printable(next);
-		size += next->size;
-		if (next->flags & MARKED && text && size >= SHORTEST_MARKED_TEXT &&
-		    is_printable(first))
-			return true;
-		/* The next packet may begin a message itself. */
-		if (count == 1 && is_second_half(first, next))
-			reach = 0;
-		else if (next->flags & (MARKED | TIMED))
-			break;
-		count++;
-	}
-	/* With no end in sight, a stamped packet and a train of plain ones are still a message. */
-	if (next == end && first->flags & TIMED && count > 2)
-		return true;
-	channel->values_until = reach ? d->queue.origin + (next - d->queue.packets) : 0;
-	return false;
-}
-
-static bool allows(const struct stmdecode *d, enum stmdecode_protocol protocol)
-{
-	return !d->options.protocol || d->options.protocol == protocol;
-}
-
-static void take_marked(struct stmdecode *d, struct foreign_channel *channel,
-			const struct stmdecode_packet *packet)
-{
-	bool opens_ost = allows(d, STMDECODE_PROTOCOL_OST) &&
+	bool opens_ost = allows_protocol(d, STMDECODE_PROTOCOL_OST) &&
 			 (ost_is_header(packet) ||
-			  (ost_is_odd_header(packet) && begins_message(d, channel, packet)));
-	/* Nothing but its company tells a short message from a value. */
-	bool is_short = syst_is_short(packet) && allows(d, STMDECODE_PROTOCOL_SYST) &&
-			(d->options.protocol || d->options.collateral ||
-			 channel->protocol == STMDECODE_PROTOCOL_SYST);
+			  (ost_is_odd_header(packet) && has_end_ahead(d, channel, packet)));
 
-	if (channel->packets && (opens_ost || is_short))
-		close_message(d, channel, NULL);
-	if (!channel->packets && !opens_ost && !is_short) {
-		deliver_lone(d, channel, STMDECODE_VALUE, packet);
-		return;
-	}
-	append(d, channel, packet);
-	if (!opens_ost && channel->packets)
+	if (!opens_ost && !(expects_syst(d, channel) && syst_is_short(packet)))
+		return false;
+	if (is_open(channel))
+		abandon_message(d, channel);
+	open_message(d, channel, packet);
+	if (!opens_ost && is_open(channel))
 		close_message(d, channel, packet);
+	return true;
 }
 
-static void take_unmarked(struct stmdecode *d, struct foreign_channel *channel,
-			  const struct stmdecode_packet *packet)
+static __always_inline void take_unmarked(struct stmdecode *d, struct foreign_channel *channel,
+					  const struct stmdecode_packet *packet)
 {
-	if (channel->packets && packet->flags & TIMED &&
-	    !(channel->packets == 1 && is_second_half(&channel->first, packet))) {
-		close_message(d, channel, NULL);
-		channel->habit = UNDECIDED;
+	if (is_open(channel)) {
+		if (!(packet->flags & TIMED) || unlikely((channel->state < HOLDS_MORE) &
+							 is_second_half(&channel->first, packet))) {
+			append(d, channel, packet);
+			return;
+		}
+		abandon_message(d, channel);
+		channel->state = UNDECIDED;
 	}
-	if (channel->packets || channel->habit == SENDS_MESSAGES ||
-	    begins_message(d, channel, packet)) {
-		append(d, channel, packet);
+	if (channel->state & SENDS_MESSAGES || has_end_ahead(d, channel, packet)) {
+		open_message(d, channel, packet);
 	} else {
-		channel->habit = SENDS_VALUES;
-		deliver_lone(d, channel, STMDECODE_VALUE, packet);
+		channel->state = SENDS_VALUES;
+		deliver_lone(d, &channel->writer, packet);
 	}
+}
+
+static __always_inline void take(struct stmdecode *d, struct foreign_channel *channel,
+				 const struct stmdecode_packet *packet, unsigned int role)
+{
+	if (role >= STAMP) {
+		take_unmarked(d, channel, packet);
+		return;
+	}
+	channel->state |= uses[packet->type].habit;
+	if (!either(role == ALONE, false, is_open(channel))) {
+		deliver_lone(d, &channel->writer, packet);
+		return;
+	}
+	/* A flag adds no bytes. */
+	append(d, channel, packet);
+	if (likely(is_open(channel)))
+		close_message(d, channel, packet);
 }
 
 void foreign_take(struct stmdecode *d, const struct stmdecode_packet *packet)
 {
-	struct foreign_channel *channel = channel_of(d, packet);
+	struct foreign_channel *channel =
+		map_get(&d->foreigners.channels, writer_key(d, packet)) ?: add_channel(d, packet);
+	unsigned int role = uses[packet->type].role;
 
-	if (is_flag(packet)) {
-		if (channel)
-			channel->habit = SENDS_MESSAGES;
-		if (channel && channel->packets)
-			close_message(d, channel, packet);
-		else
-			deliver_lone(d, channel, STMDECODE_LONE_FLAG, packet);
-	} else if (!packet->size) {
-		deliver_lone(d, channel, STMDECODE_TRIGGER, packet);
-	} else if (!channel || packet->nibbles == 1 ||
-		   d->options.protocol == STMDECODE_PROTOCOL_NONE) {
-		deliver_lone(d, channel, STMDECODE_VALUE, packet);
-	} else if (packet->flags & MARKED) {
-		take_marked(d, channel, packet);
-	} else {
-		take_unmarked(d, channel, packet);
+	if (!channel || d->options.protocol == STMDECODE_PROTOCOL_NONE)
+		deliver_lone(d, channel ? &channel->writer : &d->nobody.shown, packet);
+	else if (role != MARK || !take_marked_header(d, channel, packet))
+		take(d, channel, packet, role);
+}
+
+static inline struct foreign_channel **recent_channel(struct stmdecode *d, uint32_t address)
+{
+	/* A master's ports lie side by side, and far from those of the next master. */
+	return &d->foreigners.recent[(address + (address >> 16) * MASTER_STRIDE) % RECENT_CHANNELS];
+}
+
+/*
+ * Done ahead of take() and its branches, look-ups and their cache misses overlap. This stops at
+ * a packet that needs more than take().
+ */
+static size_t find_channels(struct stmdecode *d, const struct stmdecode_packet *packet, size_t most,
+			    struct foreign_channel **channels)
+{
+	size_t count;
+
+	for (count = 0; count < most; count++, packet++) {
+		uint32_t address = address_of(packet);
+		struct foreign_channel **recent = recent_channel(d, address);
+
+		if (unlikely(!*recent || (*recent)->address != address))
+			*recent = map_get(&d->foreigners.channels, address);
+		if (unlikely(!*recent || uses[packet->type].role == CONTROL ||
+			     ost_is_header(packet) || ost_is_odd_header(packet)))
+			break;
+		channels[count] = *recent;
+		__builtin_prefetch(&(*recent)->first.type);
 	}
+	return count;
+}
+
+const struct stmdecode_packet *foreign_read(struct stmdecode *d,
+					    const struct stmdecode_packet *packet,
+					    const struct stmdecode_packet *end)
+{
+	/* With these options, any packet may need more than take(). */
+	size_t block = d->options.protocol || d->options.collateral ? 0 : BLOCK;
+	struct foreign_channel *channels[BLOCK];
+
+	while (packet < end && uses[packet->type].role != CONTROL) {
+		size_t count =
+			find_channels(d, packet, MIN((size_t)(end - packet), block), channels);
+
+		if (!count)
+			foreign_take(d, packet++);
+		for (size_t i = 0; i < count; i++, packet++) {
+			if (unlikely(channels[i]->protocol == STMDECODE_PROTOCOL_SYST))
+				foreign_take(d, packet);
+			else
+				take(d, channels[i], packet, uses[packet->type].role);
+		}
+	}
+	return packet;
+}
+
+static int oldest_first(const void *a, const void *b)
+{
+	const struct foreign_channel *x = *(void *const *)a, *y = *(void *const *)b;
+
+	if (x->time != y->time)
+		return x->time < y->time ? -1 : 1;
+	return x->writer.id < y->writer.id ? -1 : 1;
 }
 
 void foreign_finish(struct stmdecode *d)
 {
-	struct foreign_channel *channel;
+	struct foreign_channel *channel, **open;
+	size_t count = 0;
 
+	open = malloc((d->foreigners.channels.count + 1) * sizeof(*open));
+	if (!decoder_has_memory(d, open))
+		return;
 	for (size_t at = 0; (channel = map_next(&d->foreigners.channels, &at));)
-		if (channel->packets)
-			close_message(d, channel, NULL);
+		if (is_open(channel))
+			open[count++] = channel;
+	qsort(open, count, sizeof(*open), oldest_first);
+	for (size_t i = 0; i < count; i++)
+		abandon_message(d, open[i]);
+	free(open);
 	foreign_clear(d);
 }
 
@@ -345,4 +422,6 @@ void foreign_clear(struct stmdecode *d)
 	map_clear(&d->foreigners.channels, free);
 	map_clear(&d->foreigners.builds, free);
 	buffer_clear(&d->foreigners.format);
+	d->lookahead.count = 0;
+	memset(d->foreigners.recent, 0, sizeof(d->foreigners.recent));
 }

@@ -4,8 +4,33 @@
 
 #define FIRST_ATTEMPT_BYTES 4096
 #define DETECTION_MIB 16
+#define MAGIC_BEFORE_LINE_END 4
 
 typedef void feed_function(struct stmdecode *d, const uint8_t *bytes, size_t size);
+
+static bool is_text(const struct buffer *held)
+{
+	for (size_t i = 0; i < held->size; i++)
+		if ((held->bytes[i] < ' ' || held->bytes[i] > '~') &&
+		    !memchr("\t\n\r", held->bytes[i], 3))
+			return false;
+	return true;
+}
+
+/* What a remote shell or a text-mode copy makes of a recording would pass for a poor dump. */
+static bool refuse_mangled_recording(struct stmdecode *d)
+{
+	const struct buffer *held = &d->input.undetected;
+	const uint8_t *magic = memmem(held->bytes, strnlen((const char *)held->bytes, held->size),
+				      STM_TRACE_FILE_MAGIC, MAGIC_BEFORE_LINE_END);
+
+	if (magic == held->bytes)
+		decoder_fail(d, "the recording's line ends were converted: copy it as binary");
+	else if (magic)
+		decoder_fail(d, "%td bytes of text come before the recording: remove them",
+			     magic - held->bytes);
+	return magic;
+}
 
 static void refuse(struct stmdecode *d)
 {
@@ -18,6 +43,8 @@ static void refuse(struct stmdecode *d)
 		decoder_fail(d, "trace ID %#x sends no STM sync%s", d->options.trace_id, where);
 	else if (d->options.encoding)
 		decoder_fail(d, "no source among its frames sends an STM sync%s", where);
+	else if (is_text(&d->input.undetected))
+		decoder_fail(d, "not an STM capture: it is text, and a capture is binary");
 	else
 		decoder_fail(
 			d, "not an STM capture: no recording header, STPv2 sync or STPv1 packets%s",
@@ -28,9 +55,14 @@ static void attempt_detection(struct stmdecode *d, bool patient, bool last_chanc
 {
 	struct reading reading = { d->options.encoding, d->options.trace_id, 0, false };
 	struct buffer *held = &d->input.undetected;
+	bool guessing = !reading.encoding && held->size;
 
 	d->input.attempted = held->size;
-	if ((held->size && detect_reading(held->bytes, held->size, patient, &reading)) ||
+	if (guessing && held->size > sizeof(d->input.inner.bytes) && refuse_mangled_recording(d))
+		return;
+	/* Text, such as a dump in hexadecimal, parses well as STPv1. */
+	if ((held->size && !(guessing && is_text(held)) &&
+	     detect_reading(held->bytes, held->size, patient, &reading)) ||
 	    (last_chance && held->size && reading.encoding && reading.trace_id)) {
 		stream_open(d, &reading);
 		stream_feed(d, held->bytes, held->size);

@@ -14,7 +14,10 @@
 #define MAX_FORMAT_SIZE 65536
 #define MAX_NAME 128
 #define MAX_WIDTH_DIGITS 3
+#define MAX_CONVERSIONS 128
 #define MAX_PARSING_SECONDS 5
+/* Of formats that crash or hang the parser, before it is given no more. */
+#define MAX_FAILURES 8
 /* About what libtraceevent allocates for each byte that it parses. */
 #define PARSED_COST 16
 
@@ -22,6 +25,8 @@ struct formats {
 	struct tep_handle *tep;
 	struct map by_id;
 	struct map strings; /* the pieces that have been seen, by their first address */
+	unsigned int failures;
+	bool in_use; /* libtraceevent has sized its table of strings, and would overrun it */
 };
 
 static char *resolve_function(void *decoder, unsigned long long *address, char **module)
@@ -98,17 +103,43 @@ static bool is_safe(const struct tep_print_arg *argument)
 	}
 }
 
+static const char *skip_amount(const char *at)
+{
+	return at + MIN(strspn(at, "0123456789"), MAX_WIDTH_DIGITS);
+}
+
+/*
+ * libtraceevent hands a conversion to printf as it stands, so "%ls" would read wide characters.
+ * For one that it does not know, it prints a mark and takes the wrong arguments from there on.
+ * Returns the end of a conversion that is neither, or NULL.
+ */
+static const char *skip_conversion(const char *at)
+{
+	static const char *const lengths[] = { "hh", "h", "ll", "l", "L", "z", "Z", "" };
+	const char *const *length = lengths;
+
+	if (*at == '%')
+		return at + 1;
+	at = skip_amount(at + strspn(at, "-#0"));
+	if (*at == '.')
+		at = skip_amount(at + 1);
+	while (strncmp(at, *length, strlen(*length)))
+		length++;
+	at += strlen(*length);
+	return strspn(at, **length ? "diouxX" : "diouxXsp") ? at + 1 : NULL;
+}
+
 static bool is_printable(const struct tep_event *event)
 {
 	const char *at = event->print_fmt.format;
 
-	if (!at || event->flags & ~TEP_EVENT_FL_ISFTRACE)
+	/* After a backslash, libtraceevent would see other conversions than these. */
+	if (!at || event->flags & ~TEP_EVENT_FL_ISFTRACE || strstr(at, "\\%"))
 		return false;
-	while ((at = strchr(at, '%'))) {
-		for (at++; *at && strchr("-+ #.*0123456789", *at); at++)
-			if (*at == '*' || strspn(at, "0123456789") > MAX_WIDTH_DIGITS)
-				return false;
-		at += *at == '%';
+	for (size_t count = 0; (at = strchr(at, '%')); count++) {
+		at = skip_conversion(at + 1);
+		if (!at || count == MAX_CONVERSIONS)
+			return false;
 	}
 	for (const struct tep_print_arg *each = event->print_fmt.args; each; each = each->next)
 		if (!is_safe(each))
@@ -219,8 +250,10 @@ static bool add_format(struct stmdecode *d, struct formats *formats, const char 
 	tep_set_long_size(formats->tep, long_size);
 	if (long_size == 4)
 		shorten_longs(text);
-	if (!can_be_parsed(formats->tep, system, text))
+	if (formats->failures >= MAX_FAILURES || !can_be_parsed(formats->tep, system, text)) {
+		formats->failures++;
 		return false;
+	}
 	/* If only the way to print it is beyond libtraceevent, there is still an event. */
 	tep_parse_format(formats->tep, &event, text, strlen(text), system);
 	if (!event || event->id != (int)id || !check_fields(format, event->format.common_fields) ||
@@ -236,9 +269,18 @@ static void add_strings(struct tep_handle *tep, char *lines)
 {
 	for (char *line; (line = strsep(&lines, "\n"));) {
 		unsigned long long address = strtoull(line, &line, 16);
+		int length = (int)strlen(line) - (int)strlen(" : \"\"");
+		char padded[sizeof("\"x\\n\"")];
 
-		if (!strncmp(line, " : \"", 4) && strlen(line) > strlen(" : \"\""))
-			tep_register_print_string(tep, line + strlen(" : "), address);
+		if (length < 0 || strncmp(line, " : \"", 4) || line[strlen(line) - 1] != '"')
+			continue;
+		line += strlen(" : ");
+		/* libtraceevent looks for a final \n to strip, even before the string's start. */
+		if (length < 2) {
+			sprintf(padded, "\"%.*s\\n\"", length, line + 1);
+			line = padded;
+		}
+		tep_register_print_string(tep, line, address);
 	}
 }
 
@@ -259,7 +301,7 @@ static bool take_metadata(struct stmdecode *d, void *state, const struct record 
 	if (STM_TRACE_TYPE(record->trailer) == STM_TRACE_EVENT_FORMAT) {
 		taken = add_format(d, formats, text + 1, strchr(text + 1, '\0') + 1,
 				   *text == 4 ? 4 : 8);
-	} else {
+	} else if (!formats->in_use) {
 		key = strtoull(text, NULL, 16);
 		if (!map_get(&formats->strings, key) && make_room(d, formats, record->size) &&
 		    dictionary_add_entry(&d->dictionary, &formats->strings, key, 1))
@@ -274,7 +316,10 @@ const struct event_format *formats_find(struct stmdecode *d, uint32_t id)
 	struct formats *formats = sources_state(d, &formats_source);
 	const struct event_format *format = formats ? map_get(&formats->by_id, id) : NULL;
 
-	return format && format->event ? format : NULL;
+	if (!format || !format->event)
+		return NULL;
+	formats->in_use = true;
+	return format;
 }
 
 static void clear(void *state)

@@ -254,8 +254,10 @@ void loss_deliver(struct stmdecode *d, uint64_t time)
 		deliver_pending(d);
 	}
 	/* Their times are on the boot clock, which only a recording's events share. */
-	if (time != UINT64_MAX && (!d->layout.known || !(d->time_flags & STMDECODE_HAS_TIME)))
+	if (time != UINT64_MAX && (!d->layout.known || !(d->time_flags & STMDECODE_HAS_TIME))) {
+		losses->due = losses->told.size ? 0 : UINT64_MAX;
 		return;
+	}
 	for (told = next_told(losses); told && told->time <= time; told = next_told(losses)) {
 		losses->told.size -= sizeof(*told);
 		deliver_told(d, told);
@@ -282,7 +284,8 @@ void loss_add_told(struct stmdecode *d, const uint8_t *payload)
 	    !dictionary_add_entry(&d->dictionary, &d->dictionary.losses, serial, 1) ||
 	    !buffer_append(&losses->told, &told, sizeof(told)))
 		d->dictionary.full = true;
-	losses->told_unsorted = true;
+	else
+		losses->told_unsorted = true;
 	losses->earliest = MAX(losses->earliest, d->now);
 	losses->due = 0;
 }

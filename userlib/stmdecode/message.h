@@ -4,13 +4,14 @@
 #define STMDECODE_MESSAGE_H
 
 #include "events.h"
+#include "text.h"
 
 #define MESSAGE_FIELDS 16
 
 struct message {
 	const uint8_t *bytes;
 	size_t size;
-	struct stmdecode_packet first; /* its first packet */
+	const struct stmdecode_packet *first;
 	uint8_t *guid; /* kept for the channel's next message */
 	bool certain; /* the user or the channel's earlier messages say that it is this protocol's */
 
@@ -33,19 +34,71 @@ static inline void message_add_string(struct message *message, const char *name,
 		(struct stmdecode_field){ name, STMDECODE_FIELD_STRING, 0, string };
 }
 
-/* Whether bytes are text, apart from a NUL at their end. */
-bool looks_like_text(const uint8_t *bytes, size_t size);
+#define ADDRESS_CHANNEL 0xffff
+
+/* Its channel and master, in one load. */
+static inline uint32_t address_of(const struct stmdecode_packet *packet)
+{
+	return load_le((const char *)packet + offsetof(struct stmdecode_packet, channel), 4);
+}
+
+/* A writer on one of our CPUs changes master when it migrates. */
+static inline uint64_t writer_key(const struct stmdecode *d, const struct stmdecode_packet *packet)
+{
+	return is_our_master(&d->layout, packet->master) ? 1ULL << 32 | packet->channel :
+							   address_of(packet);
+}
+
+/* A 32-bit STM stamps both halves of an 8-byte store. */
+static inline bool is_second_half(const struct stmdecode_packet *first,
+				  const struct stmdecode_packet *second)
+{
+	return !((first->type ^ STMDECODE_D32TS) | (second->type ^ STMDECODE_D32TS));
+}
+
+/*
+ * Whether the end of a message follows @first within @reach packets of the queue. If not, the
+ * writer sends only values up to the position in @values_until.
+ */
+bool begins_message(struct stmdecode *d, const struct stmdecode_packet *first, size_t reach,
+		    uint64_t *values_until);
+
+static inline bool allows_protocol(const struct stmdecode *d, enum stmdecode_protocol protocol)
+{
+	return !d->options.protocol || d->options.protocol == protocol;
+}
+
 /* Makes the event text or a buffer, whichever these bytes look like. */
 void message_set_content(struct message *message, const uint8_t *bytes, size_t size);
+/* Completes the event. Returns the message's protocol; @habitual is that of the one before. */
+enum stmdecode_protocol message_interpret(struct stmdecode *d, struct message *message,
+					  enum stmdecode_protocol habitual);
 
-/* These return false, and leave the event alone, for a message that is not theirs. */
+/* Returns false, and leaves the event alone, for a message that is not SyS-T's. */
 bool syst_read(struct stmdecode *d, struct message *message);
-bool ost_read(struct stmdecode *d, struct message *message);
-
-/* Whether a marked packet may be a whole SyS-T message, or opens one of OST. */
+/* Whether a marked packet may be a whole SyS-T message. */
 bool syst_is_short(const struct stmdecode_packet *packet);
-bool ost_is_header(const struct stmdecode_packet *packet);
-/* One driver's variant, which many a plain value resembles. */
-bool ost_is_odd_header(const struct stmdecode_packet *packet);
+
+#define OST_START 0x10
+#define OST_VERSION 0x10
+
+static inline bool ost_is_header(const struct stmdecode_packet *packet)
+{
+	return !((packet->type ^ STMDECODE_D32M) |
+		 ((uint16_t)packet->value ^ (OST_VERSION << 8 | OST_START)));
+}
+
+/*
+ * One driver's variant, which many a plain value resembles. It has the version in the last
+ * byte, and the entity added to the first.
+ */
+static inline bool ost_is_odd_header(const struct stmdecode_packet *packet)
+{
+	return !((packet->type ^ STMDECODE_D32M) | (packet->value >> 24 ^ OST_VERSION) |
+		 (~packet->value & OST_START));
+}
+
+/* For a message that begins with either header. */
+void ost_read(struct message *message);
 
 #endif

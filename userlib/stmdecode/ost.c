@@ -2,8 +2,6 @@
 /* Qualcomm's OST: a marked header, perhaps a prefix about the writer, the bytes, and a flag. */
 #include "message.h"
 
-#define OST_START 0x10
-#define OST_VERSION 0x10
 #define OST_PREFIX_MAGIC 0x5953
 
 struct ost_prefix {
@@ -14,27 +12,12 @@ struct ost_prefix {
 	uint64_t tgid;
 };
 
-bool ost_is_header(const struct stmdecode_packet *packet)
-{
-	return packet->type == STMDECODE_D32M &&
-	       (uint16_t)packet->value == (OST_VERSION << 8 | OST_START);
-}
-
-/* It has the version in the last byte, and the entity added to the first. */
-bool ost_is_odd_header(const struct stmdecode_packet *packet)
-{
-	return packet->type == STMDECODE_D32M && packet->value >> 24 == OST_VERSION &&
-	       packet->value & OST_START;
-}
-
-bool ost_read(struct stmdecode *d __maybe_unused, struct message *message)
+void ost_read(struct message *message)
 {
 	const uint8_t *body = message->bytes + 4;
 	size_t size = message->size - 4;
-	bool usual = ost_is_header(&message->first);
+	bool usual = ost_is_header(message->first);
 
-	if (!usual && !ost_is_odd_header(&message->first))
-		return false;
 	message_add_string(message, "protocol", "ost");
 	message_add_number(message, "entity", STMDECODE_FIELD_UNSIGNED,
 			   usual ? message->bytes[2] : message->bytes[0] & ~OST_START);
@@ -49,5 +32,4 @@ bool ost_read(struct stmdecode *d __maybe_unused, struct message *message)
 		size -= sizeof(struct ost_prefix);
 	}
 	message_set_content(message, body, size);
-	return true;
 }

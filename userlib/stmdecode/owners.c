@@ -50,21 +50,6 @@ static void bound_time(const struct stmdecode *d, const struct stmdecode_packet 
 	*latest = *earliest;
 }
 
-static size_t count_owners_by(struct owner *const *owners, size_t count, uint64_t time)
-{
-	size_t low = 0;
-
-	while (low < count) {
-		size_t middle = (low + count) / 2;
-
-		if (owners[middle]->since_ns <= time)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return low;
-}
-
 void owners_infer(struct stmdecode *d, struct channel *channel,
 		  const struct stmdecode_packet *packet)
 {
@@ -103,6 +88,9 @@ static bool is_credible(const struct stmdecode *d, const struct record *record,
 		return false;
 	if (!owner)
 		return true;
+	/* One who has left never comes back under the same ID. */
+	if (channel->released && owner == channel->last_owner)
+		return false;
 	bound_time(d, record->packet, &earliest, &latest);
 	return owner->channel == number &&
 	       owner->flags == LOAD_MEMBER(record->payload, stm_trace_reset, flags) &&

@@ -65,7 +65,8 @@ bool format_compile(struct format *format, const char *text, bool kernel)
 	}
 	format->end = parser.at;
 	format->all_decimal &= format->end - text < PRINTF_MAX_TEXT / 2;
-	return stm_trace_plan_format(&format->plan, text, kernel);
+	return format->count <= PRINTF_MAX_CONVERSIONS &&
+	       stm_trace_plan_format(&format->plan, text, kernel);
 }
 
 static const uint8_t *unpack_number(struct argument *argument, size_t size, const uint8_t *at,

@@ -8,6 +8,7 @@
 #include <stm_trace/format.h>
 
 #define PRINTF_MAX_TEXT 65536
+#define PRINTF_MAX_CONVERSIONS 4096 /* each takes time, even if it prints nothing */
 #define PRINTF_MAX_WIDTH 4096 /* and precision */
 /* The longest number: binary128 has 4,933 digits before the point. */
 #define PRINTF_MAX_NUMBER (PRINTF_MAX_WIDTH + 5000)

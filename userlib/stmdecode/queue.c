@@ -12,7 +12,7 @@
 #define CAPACITY (2048 * BATCH)
 /* Released packets that the scout may look back on, and held ones that foreign.c looks ahead to. */
 #define HISTORY (2 * BATCH)
-#define MARGIN (4 * BATCH)
+#define MARGIN FAR_REACH
 
 #define TOLERATED_DRIFT_NS 500
 /* Hellos come every second; a pad's metadata, less often. */
@@ -46,7 +46,7 @@ static void choose_span(struct stmdecode *d, uint64_t position)
 	if (d->layout.known) {
 		d->span = clock_span_at(&d->clock, position, has_ticks(d));
 		if (d->span.rate)
-			d->summary.frequency = NS_PER_SECOND / d->span.rate + 0.5;
+			d->summary.frequency = MIN(NS_PER_SECOND / d->span.rate + 0.5, 0x1p62);
 	} else if (frequency && has_ticks(d)) {
 		d->span.direction = CLOCK_FORWARD;
 		d->span.rate = (double)NS_PER_SECOND / frequency;

@@ -49,7 +49,7 @@ static const uint8_t *gather(struct walk *w)
 	struct buffer *payload = &w->d->scout.payload;
 	size_t size = w->trailer->size - 4;
 
-	if (missing > MAX_PAYLOAD || !buffer_reserve(payload, missing))
+	if (missing > MAX_PAYLOAD || !decoder_has_memory(w->d, buffer_reserve(payload, missing)))
 		return NULL;
 	for (w->at = w->trailer;;) {
 		size_t skipped = MIN(to_skip, size);
@@ -80,17 +80,6 @@ static uint64_t position_of(const struct stmdecode *d, const struct stmdecode_pa
 	return d->queue.origin + (packet - d->queue.packets);
 }
 
-/* Whether a user process, or else the kernel, has owned a channel, as far as is known. */
-static bool has_had_owner(const struct stmdecode *d, uint32_t channel, bool kernel)
-{
-	struct owner *const *owners;
-
-	for (size_t i = dictionary_owners(&d->dictionary, channel, &owners); i--;)
-		if (owner_is_kernel(owners[i]) == kernel)
-			return true;
-	return false;
-}
-
 /* Hellos come before anything says that their ports are ours, and are not to be shown. */
 static void erase(const struct walk *w)
 {
@@ -118,7 +107,8 @@ static void take_hello(struct stmdecode *d, struct stmdecode_packet *packet)
 	cpu = LOAD_MEMBER(hello, stm_trace_hello, cpu);
 	if (port % 2 || port > packet->channel || packet->master >= MAX_MASTERS ||
 	    (d->scout.announced.known && recording != d->scout.announced.recording) ||
-	    has_had_owner(d, layout->known ? port_of(layout, packet) / 2 : port / 2, false))
+	    dictionary_had_owner(&d->dictionary,
+				 layout->known ? port_of(layout, packet) / 2 : port / 2, false))
 		return;
 
 	if (!layout->known || layout->recording != recording) {
@@ -315,7 +305,8 @@ static void take_dictionary_record(struct stmdecode *d, struct stmdecode_packet 
 	if (!is_on_driver_channel(&d->layout, packet)) {
 		if (!is_our_master(&d->layout, packet->master) || port % 2 ||
 		    STM_TRACE_TYPE(trailer) == STM_TRACE_CLOCK ||
-		    !has_had_owner(d, port / 2, true) || has_had_owner(d, port / 2, false))
+		    !dictionary_had_owner(&d->dictionary, port / 2, true) ||
+		    dictionary_had_owner(&d->dictionary, port / 2, false))
 			return;
 		walk.lossy = true;
 	}

@@ -11,6 +11,7 @@
 /* A length that no window holds, which sends a packet down the slow path. */
 #define UNCOMMON 0x4000
 #define INVALID_STAMP 18
+#define ESCAPE 0xf0
 
 /* STPv1 has no sync. A wrong reading soon meets a bad opcode or falls into step. */
 #define V1_PLAUSIBLE_RUN 16
@@ -104,6 +105,12 @@ static uint64_t nibble_mask(unsigned int nibbles)
 	return nibbles < 16 ? (1ULL << 4 * nibbles) - 1 : ~0ULL;
 }
 
+/* Whether the first nibble of the value says how long it is. */
+static bool sizes_itself(unsigned int type)
+{
+	return type == STMDECODE_VERSION || type == STMDECODE_USER || type == STMDECODE_USER_TS;
+}
+
 static void set_addressing(struct stp_layout *layout, unsigned int type)
 {
 	static const uint32_t replaced[STMDECODE_PACKET_TYPES] = {
@@ -185,7 +192,7 @@ void stp_init(struct stp *stp, unsigned int options)
 	set_stamp_coding(stp, options & STP_V1 ? STAMP_V1 : STAMP_NATURAL, HISTORY);
 
 	for (unsigned int pair = 0; pair < 256; pair++)
-		stp->layouts[pair].length = UNCOMMON;
+		stp->layouts[pair].length = stp->escaped[pair % 16].length = UNCOMMON;
 	for (unsigned int type = 0; type < ARRAY_SIZE(opcodes); type++) {
 		const struct opcode *op = &opcodes[type];
 		struct stp_layout layout =
@@ -193,6 +200,8 @@ void stp_init(struct stp *stp, unsigned int options)
 
 		if (options & STP_V1 && op->code > LAST_V1_OPCODE)
 			continue;
+		if (op->code_nibbles == 3 && !sizes_itself(type))
+			stp->escaped[op->code % 16] = layout;
 		if (op->code_nibbles == 2)
 			stp->layouts[op->code] = layout;
 		for (unsigned int next = 0; op->code_nibbles == 1 && next < 16; next++)
@@ -321,11 +330,16 @@ static __always_inline void take_common(struct stp *stp, struct cursor *cursor,
 	while (c.out < limit) {
 		const uint8_t *lengths = stp->stamp_lengths + c.at;
 		size_t pair = stp->pairs[c.at];
+		const struct stp_layout *escaped;
 
 		/* Keeps the compiler from adding the cursor in later, between two of them. */
 		asm("" : "+r"(lengths));
-		if (!take(stp, &c, &stp->layouts[pair], lengths[stp->stamp_offsets[pair]], coding,
-			  little_endian))
+		if (likely(take(stp, &c, &stp->layouts[pair], lengths[stp->stamp_offsets[pair]],
+				coding, little_endian)))
+			continue;
+		escaped = &stp->escaped[nibble_at(stp, c.at + 2)];
+		if (pair != ESCAPE ||
+		    !take(stp, &c, escaped, lengths[escaped->stamp_offset], coding, little_endian))
 			break;
 	}
 	*cursor = c;

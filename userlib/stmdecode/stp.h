@@ -43,6 +43,7 @@ struct stp {
 	/* These two are indexed by the next two nibbles. */
 	struct stp_layout layouts[256];
 	uint16_t stamp_offsets[256];
+	struct stp_layout escaped[16]; /* by the nibble after F0 */
 	uint64_t stamp_masks[18]; /* by length */
 
 	uint8_t pairs[STP_NIBBLES]; /* the two nibbles from each position on, the first high */

@@ -53,6 +53,17 @@ static const uint8_t *next_entry(const uint8_t *at, const uint8_t *end)
 	return at ? at + 1 : NULL;
 }
 
+/* Of the names for one address, the first counts. */
+static void drop_aliases(struct table *table)
+{
+	size_t kept = 1;
+
+	for (size_t i = 1; i < table->count; i++)
+		if (table->symbols[i].address != table->symbols[kept - 1].address)
+			table->symbols[kept++] = table->symbols[i];
+	table->count = kept;
+}
+
 static void fill_table(struct table *table, uint8_t *payload)
 {
 	uint64_t base = LOAD_MEMBER(payload, stm_trace_symbols, base);
@@ -71,6 +82,7 @@ static void fill_table(struct table *table, uint8_t *payload)
 		entry = (const uint8_t *)strchr(symbol->name, '\0') + 1;
 	}
 	qsort(table->symbols, table->count, sizeof(*table->symbols), by_address);
+	drop_aliases(table);
 	table->first = table->symbols[0].address;
 }
 
@@ -120,8 +132,6 @@ static struct symbol *search_table(struct table *table, uint64_t address)
 	for (size_t count = table->count; count > 1; count -= count / 2)
 		if (symbol[count / 2].address <= address)
 			symbol += count / 2;
-	while (symbol > table->symbols && symbol[-1].address == symbol->address)
-		symbol--;
 	return address - symbol->address < symbol->size ? symbol : NULL;
 }
 

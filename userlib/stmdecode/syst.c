@@ -201,8 +201,10 @@ static void show_log(struct syst *s, const char *text, bool packed64)
 	struct arguments arguments;
 	struct format *format;
 
-	format = buffer_reserve(room, format_size(text)) ? (struct format *)room->bytes : NULL;
-	if (!format || !format_compile(format, text, false) ||
+	if (!decoder_has_memory(s->d, buffer_reserve(room, format_size(text))))
+		return;
+	format = (struct format *)room->bytes;
+	if (!format_compile(format, text, false) ||
 	    format_unpack(format, &packing, s->at, s->end - s->at, &arguments) < 0) {
 		s->message->event.name = text;
 		show_bytes(s, "the payload does not fit");
@@ -255,8 +257,10 @@ static void show_build(struct syst *s, uint64_t id)
 	uint64_t *known = map_get(builds, build_key(s));
 	char *end = put_hex(stpcpy(s->d->text, "0x"), id, 16);
 
-	if (!known && builds->count < MAX_BUILDS)
+	if (!known && builds->count < MAX_BUILDS) {
 		known = map_add(builds, build_key(s), sizeof(*known));
+		decoder_has_memory(s->d, known);
+	}
 	if (known)
 		*known = id;
 	find_client(s);
@@ -419,9 +423,9 @@ static bool read_normal(struct syst *s)
 	return true;
 }
 
-bool syst_read(struct stmdecode *d, struct message *message)
+static noinline bool read_either(struct stmdecode *d, struct message *message)
 {
-	const struct stmdecode_packet *first = &message->first;
+	const struct stmdecode_packet *first = message->first;
 	struct syst s = {
 		.d = d,
 		.message = message,
@@ -440,4 +444,14 @@ bool syst_read(struct stmdecode *d, struct message *message)
 	if (s.status)
 		message_add_string(message, "status", s.status);
 	return true;
+}
+
+bool syst_read(struct stmdecode *d, struct message *message)
+{
+	const struct stmdecode_packet *first = message->first;
+	bool may_be_normal = !((first->size ^ 4) | (first->value & RESERVED));
+
+	/* One branch turns away nearly all other messages. */
+	return (may_be_normal | (first->flags & STMDECODE_PACKET_MARKED)) &&
+	       read_either(d, message);
 }
