@@ -34,8 +34,8 @@ static ssize_t sensor_read(struct file *file, char __user *to, size_t size, loff
 
 	stm_trace_begin("sensor_read");
 	init_completion(&conversion.done);
-	hrtimer_init_on_stack(&conversion.timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	conversion.timer.function = sensor_interrupt;
+	hrtimer_setup_on_stack(&conversion.timer, sensor_interrupt, CLOCK_MONOTONIC,
+			       HRTIMER_MODE_REL);
 	hrtimer_start(&conversion.timer, ms_to_ktime(2), HRTIMER_MODE_REL);
 	wait_for_completion(&conversion.done);
 	hrtimer_cancel(&conversion.timer);

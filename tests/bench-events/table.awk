@@ -5,19 +5,30 @@ function cell(value, format) {
 	return value == "" ? "-" : sprintf(format, value)
 }
 
-function verdict(side, row,    key, limit, missed) {
-	key = side SUBSEP row
-	if (!(key in target))
-		return ""
+function judge(key, met, what) {
+	failed += !met && !(key in known_miss)
+	return (met ? " met " : " MISSED ") what
+}
+
+function against_target(key,    limit, missed) {
 	split(target[key], limit, " ")
 	missed = loop[key, "ours"] == "" || int(loop[key, "ours"] + 0.5) > limit[3] ||
 		 int(loop[key, "shared"] + 0.5) > limit[3] ||
 		 int(loop[key, "dlopen"] + 0.5) > limit[3] + 4 ||
 		 (limit[4] && (stores[key, "ours"] == "" || stores[key, "ours"] > limit[4])) ||
 		 (limit[5] && bits[key, "ours"] > limit[5])
-	failed += missed && !limit[6]
-	return (missed ? "MISSED " : "met ") limit[3] (limit[4] ? "," limit[4] : "") \
-	       (limit[5] ? "," limit[5] : "")
+	return judge(key, !missed, limit[3] (limit[4] ? "," limit[4] : "") (limit[5] ? "," limit[5] : ""))
+}
+
+# Values, logs and timeline events cost a tenth of any peer's, and nothing takes more stores.
+function verdict(key, cheapest,    said) {
+	if (key in target)
+		said = against_target(key)
+	if (cheapest && key !~ /buffer|write/)
+		said = said judge(key, 10 * loop[key, "ours"] <= cheapest, "10x")
+	if (stores[key, "p_basic"] && stores[key, "ours"] > stores[key, "p_basic"])
+		said = said judge(key, 0, "stores")
+	return said
 }
 
 function table(side, variants, peers,    variant, peer, i, j, key, ours, cheapest, cost) {
@@ -34,15 +45,21 @@ function table(side, variants, peers,    variant, peer, i, j, key, ours, cheapes
 		printf " %6s %6s | %7s %6s |", cell(stores[key, "ours"], "%g"),
 		       cell(bits[key, "ours"], "%.0f"), cell(stores[key, "p_basic"], "%g"),
 		       cell(bits[key, "p_basic"], "%.0f")
+		cheapest = 0
 		for (j = 1; j in peer; j++) {
 			cost = loop[key, peer[j]]
+			if (cost != "" && (!cheapest || cost < cheapest)) cheapest = cost
 			printf " %14s", cost == "" || !ours ? "-" : sprintf("%.0f %5.1fx", cost, cost / ours)
 		}
-		printf "  %s\n", verdict(side, order[side, i])
+		print "", verdict(key, cheapest)
 	}
 }
 
-FILENAME ~ /targets$/ { if ($1 != "#" && board == "arm64") target[$1, $2] = $0; next }
+FILENAME ~ /targets$/ {
+	if ($1 == "known" && board ~ $2) known_miss[$3, $4]
+	else if ($1 ~ /^(user|kernel)$/ && board == "arm64") target[$1, $2] = $0
+	next
+}
 
 $1 == "stores" { row_stores[$2] = $3; row_bits[$2] = $4; next }
 

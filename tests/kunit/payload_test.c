@@ -3,7 +3,7 @@
 #include <kunit/test.h>
 #include <linux/llist.h>
 
-#include <stm_trace/payload.h>
+#include <stm_trace/short_log.h>
 
 static char payload[STM_TRACE_LOG_SIZE];
 
@@ -11,16 +11,14 @@ static char payload[STM_TRACE_LOG_SIZE];
 static __printf(2, 3) unsigned int build(unsigned int size, const char *format, ...)
 {
 	struct stm_trace_site site = { .text = format, .kind = STM_TRACE_SITE_LOG };
-	unsigned int length;
-	va_list list, all;
+	struct stm_trace_fetched fetched;
+	va_list list;
 
 	stm_trace_plan_site(&site, size);
 	va_start(list, format);
-	va_start(all, format);
-	length = stm_trace_build_payload(payload, &site, &list, &all, 0);
-	va_end(all);
+	stm_trace_fetch_args(&site.plan, list, &fetched);
 	va_end(list);
-	return length;
+	return stm_trace_build_payload(payload, &site, fetched.args, 0);
 }
 
 #define EXPECT_PAYLOAD(length, bytes)                                                \
@@ -80,11 +78,46 @@ static void arguments_that_do_not_fit_are_not_read(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, build(sizeof(long) + 1, "%s", "never read"), 0);
 }
 
+/* Each string ends its allocation, so that KASAN sees a read that goes too far. */
+static void short_logs_are_built_alike(struct kunit *test)
+{
+	struct stm_trace_site site = { .text = "%d %s %lld %s", .kind = STM_TRACE_SITE_LOG };
+	const u32 shape = 1 | STM_TRACE_SHAPE_TEXT << 2 | 2 << 4 | STM_TRACE_SHAPE_TEXT << 6;
+	char quick[STM_TRACE_SHORT_LOG_SIZE];
+	unsigned int offset, length, i;
+
+	stm_trace_plan_site(&site, stm_trace_shape_size(shape));
+	KUNIT_ASSERT_TRUE(test, stm_trace_has_shape(&site, shape));
+	KUNIT_ASSERT_FALSE(test, stm_trace_has_shape(&site, shape ^ 1 << 4));
+	for (i = 0; i < 8 * STM_TRACE_SHORT_LOG; i++) {
+		char *text;
+		u64 args[] = { -1U, 0, 0x0102030405060708, 0 };
+
+		offset = i % 8;
+		length = i / 8;
+		text = kunit_kzalloc(test, offset + length + 1, GFP_KERNEL);
+		KUNIT_ASSERT_NOT_NULL(test, text);
+		memset(text + offset, 1 + i % 255, length);
+		args[1] = (unsigned long)(text + offset);
+		args[3] = (unsigned long)(text + offset + length / 2);
+
+		length = stm_trace_build_short_log(quick, shape, args);
+		if (!length) {
+			KUNIT_ASSERT_GT(test, stm_trace_build_payload(payload, &site, args, 0),
+					STM_TRACE_SHORT_LOG);
+			continue;
+		}
+		KUNIT_ASSERT_EQ(test, length, stm_trace_build_payload(payload, &site, args, 0));
+		KUNIT_ASSERT_EQ(test, memcmp(quick, payload, STM_TRACE_PADDED(length)), 0);
+	}
+}
+
 static struct kunit_case payload_cases[] = {
 	KUNIT_CASE(strings_follow_their_precision),
 	KUNIT_CASE(bad_pointers_are_not_read),
 	KUNIT_CASE(pointers_travel_as_printk_shows_them),
 	KUNIT_CASE(long_strings_leave_room_for_what_follows),
+	KUNIT_CASE(short_logs_are_built_alike),
 	KUNIT_CASE(arguments_that_do_not_fit_are_not_read),
 	{},
 };

@@ -16,6 +16,8 @@
 #ifndef STM_TRACE_CALLS_H
 #define STM_TRACE_CALLS_H
 
+#include <linux/errno.h>
+
 #ifndef STM_TRACE_CALL
 #define STM_TRACE_CALL STM_TRACE_INLINE
 #endif
@@ -28,6 +30,8 @@ void stm_trace_write_slice(struct stm_trace_channel *channel, struct stm_trace_s
 void stm_trace_write_end(struct stm_trace_channel *channel);
 void stm_trace_write_site(struct stm_trace_channel *channel, struct stm_trace_site *site,
 			  unsigned int size, ...);
+void stm_trace_write_args(struct stm_trace_channel *channel, struct stm_trace_site *site,
+			  unsigned long shape, const __u64 *args);
 
 #ifdef STM_TRACE_DISABLE
 #define STM_TRACE_ENABLED 0
@@ -41,6 +45,17 @@ STM_TRACE_INLINE struct stm_trace_channel *stm_trace_no_channel(const char *name
 	return &none;
 }
 
+STM_TRACE_INLINE int stm_trace_no_device(const void *unused)
+{
+	(void)unused;
+	return -ENODEV;
+}
+
+#define stm_trace_get_info(info) stm_trace_no_device(info)
+#define stm_trace_get_config(config) stm_trace_no_device(config)
+#define stm_trace_set_config(config) stm_trace_no_device(config)
+#define stm_trace_enable() stm_trace_no_device(NULL)
+#define stm_trace_disable() stm_trace_no_device(NULL)
 #define stm_trace_channel_alloc(name, flags) stm_trace_no_channel(name, flags)
 #define stm_trace_channel_free(channel) ((void)(channel))
 #define stm_trace_trigger() ((void)0)
@@ -53,6 +68,8 @@ STM_TRACE_INLINE struct stm_trace_channel *stm_trace_no_channel(const char *name
 STM_TRACE_INLINE void stm_trace_value(struct stm_trace_channel *channel, __u64 value,
 				      unsigned int size, int timestamp)
 {
+	unsigned int needed =
+		size == 8 && sizeof(long) == 8 ? STM_TRACE_STATE_WIDE : STM_TRACE_STATE_READY;
 	unsigned int state;
 
 	if (!STM_TRACE_ENABLED)
@@ -60,9 +77,7 @@ STM_TRACE_INLINE void stm_trace_value(struct stm_trace_channel *channel, __u64 v
 	state = stm_trace_state(channel);
 	if (!state)
 		return;
-	if (size <= sizeof(long) &&
-	    STM_TRACE_LIKELY(stm_trace_allows(
-		    state, size == 8 ? STM_TRACE_STATE_WIDE : STM_TRACE_STATE_READY, 0))) {
+	if (STM_TRACE_LIKELY(stm_trace_allows(state, needed, 0))) {
 		stm_trace_put_value(stm_trace_enter(channel), value, size, timestamp, 1);
 		stm_trace_leave();
 	} else {
@@ -178,7 +193,15 @@ static inline __attribute__((__format__(__printf__, 1, 2), __unused__)) void stm
 
 /* The trailer is read inside the bracket: in the kernel it lasts for one recording. */
 #define STM_TRACE_WRITE(kind, ...)							\
-	if ((1 STM_TRACE_EACH(STM_TRACE_AND_SCALAR, __VA_ARGS__)) &&			\
+	if (STM_TRACE_ALL_FIT(__VA_ARGS__) && STM_TRACE_ANY_TEXT(__VA_ARGS__)) {	\
+		__u64 stm_trace_args[STM_TRACE_COUNT(__VA_ARGS__) + !STM_TRACE_COUNT(__VA_ARGS__)]; \
+											\
+		STM_TRACE_EACH(STM_TRACE_STORE_ARG, __VA_ARGS__)			\
+		stm_trace_write_args(stm_trace_on, &stm_trace_this_site,		\
+				     STM_TRACE_SHAPE(__VA_ARGS__), stm_trace_args);	\
+		break;									\
+	}										\
+	if (STM_TRACE_ALL_FIT(__VA_ARGS__) &&						\
 	    STM_TRACE_LIKELY(stm_trace_allows(stm_trace_now, STM_TRACE_STATE_ALL_SITES,	\
 					      STM_TRACE_IS_SLICE(kind)))) {		\
 		const struct stm_trace_port *stm_trace_to = stm_trace_enter(stm_trace_on); \
@@ -206,13 +229,25 @@ static inline __attribute__((__format__(__printf__, 1, 2), __unused__)) void stm
 
 #define STM_TRACE_IS_SLICE(kind)	((kind) == STM_TRACE_SITE_BEGIN || (kind) == STM_TRACE_SITE_INSTANT)
 #define STM_TRACE_SIZE(...)		(0 STM_TRACE_EACH(STM_TRACE_ADD_SIZE, __VA_ARGS__))
+#define STM_TRACE_ALL_FIT(...)		(1 STM_TRACE_EACH(STM_TRACE_AND_FITS, __VA_ARGS__))
+#define STM_TRACE_ANY_TEXT(...)		(0 STM_TRACE_EACH(STM_TRACE_OR_TEXT, __VA_ARGS__))
+#define STM_TRACE_SHAPE(...)		\
+	((0UL STM_TRACE_EACH(STM_TRACE_OR_SHAPE, __VA_ARGS__)) >> (32 - 2 * STM_TRACE_COUNT(__VA_ARGS__)) % 32)
+#define STM_TRACE_COUNT(...)		(0 STM_TRACE_EACH(STM_TRACE_ADD_ONE, __VA_ARGS__))
 #define STM_TRACE_FIRST(first, ...)	first
 
 #define STM_TRACE_IGNORE(n, x)		if (0) (void)(x);
 #define STM_TRACE_ADD_SIZE(n, x)	+ (unsigned int)sizeof(__typeof__(stm_trace_arg##n))
 #define STM_TRACE_PASS(n, x)		, stm_trace_arg##n
-#define STM_TRACE_AND_SCALAR(n, x)	\
-	& (sizeof(__typeof__(stm_trace_arg##n)) <= 8) & !STM_TRACE_IS_TEXT(stm_trace_arg##n)
+#define STM_TRACE_AND_FITS(n, x)	& (sizeof(__typeof__(stm_trace_arg##n)) <= 8)
+#define STM_TRACE_OR_TEXT(n, x)		| STM_TRACE_IS_TEXT(stm_trace_arg##n)
+#define STM_TRACE_ADD_ONE(n, x)		+ 1
+#define STM_TRACE_OR_SHAPE(n, x)	\
+	| (STM_TRACE_IS_TEXT(stm_trace_arg##n) ? STM_TRACE_SHAPE_TEXT :			\
+						 sizeof(__typeof__(stm_trace_arg##n)) / 4 % 4) << (32 - 2 * n)
+#define STM_TRACE_STORE_ARG(n, x)	\
+	stm_trace_args[sizeof(stm_trace_args) / 8 - n] =				\
+		stm_trace_arg_bits(&stm_trace_arg##n, sizeof(__typeof__(stm_trace_arg##n)));
 #define STM_TRACE_PACK(n, x)		\
 	stm_trace_pack(stm_trace_data, &stm_trace_pairs, &stm_trace_arg##n,		\
 		       sizeof(__typeof__(stm_trace_arg##n)));
@@ -242,7 +277,7 @@ long stm_trace_text_test(...);
 #define STM_TRACE_IS_TEXT(arg)	_Generic(arg, char *: 1, const char *: 1, default: 0)
 #endif
 
-/* Applies @m to the number and the text of each argument after the first. */
+/* Applies @m to the number, counted from the last, and the text of each argument but the first. */
 #define STM_TRACE_EACH(m, ...)								\
 	STM_TRACE_PICK(__VA_ARGS__, MANY, MANY, MANY, MANY, MANY, MANY, MANY, MANY,	\
 		       16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, ~)(m, __VA_ARGS__)

@@ -70,9 +70,31 @@ STM_TRACE_INLINE void stm_trace_put(STM_TRACE_TARGET to, __u64 value, unsigned i
 STM_TRACE_INLINE unsigned long stm_trace_load(const void *from, unsigned int size)
 {
 	unsigned long word = 0;
+	__u32 half;
 
+	/* GCC would clear a register and then insert into it. */
+	if (size == 4) {
+		__builtin_memcpy(&half, from, 4);
+		return half;
+	}
 	__builtin_memcpy(&word, from, size);
 	return word;
+}
+
+/* Loads first, so that they pair. */
+STM_TRACE_INLINE const char *stm_trace_put_four(STM_TRACE_TARGET to, const char *at)
+{
+	const unsigned int word = sizeof(long);
+	unsigned long first = stm_trace_load(at, word);
+	unsigned long second = stm_trace_load(at + word, word);
+	unsigned long third = stm_trace_load(at + 2 * word, word);
+	unsigned long fourth = stm_trace_load(at + 3 * word, word);
+
+	stm_trace_put(to, first, word);
+	stm_trace_put(to, second, word);
+	stm_trace_put(to, third, word);
+	stm_trace_put(to, fourth, word);
+	return at + 4 * word;
 }
 
 /* Any bytes at any alignment, padded with zeros to 32 bits. Reads nothing past them. */
@@ -80,24 +102,18 @@ STM_TRACE_INLINE void stm_trace_put_bytes(STM_TRACE_TARGET to, const void *data,
 					  unsigned long length)
 {
 	const unsigned int word = sizeof(long);
-	const char *at = (const char *)data;
+	const char *at = (const char *)data, *end = at + (length & -8UL * word);
 	unsigned long tail = 0;
 
-	for (; length >= 4 * word; length -= 4 * word, at += 4 * word) {
-		unsigned long first = stm_trace_load(at, word);
-		unsigned long second = stm_trace_load(at + word, word);
-		unsigned long third = stm_trace_load(at + 2 * word, word);
-		unsigned long fourth = stm_trace_load(at + 3 * word, word);
-
-		stm_trace_put(to, first, word);
-		stm_trace_put(to, second, word);
-		stm_trace_put(to, third, word);
-		stm_trace_put(to, fourth, word);
-	}
-	if (!length)
+	while (at != end)
+		at = stm_trace_put_four(to, stm_trace_put_four(to, at));
+	if (length & 4 * word)
+		at = stm_trace_put_four(to, at);
+	if (!(length % (4 * word)))
 		return;
-	for (; length >= word; length -= word, at += word)
+	for (end = at + (length & 3 * word); at != end; at += word)
 		stm_trace_put(to, stm_trace_load(at, word), word);
+	length %= word;
 	if (!length)
 		return;
 
@@ -114,13 +130,14 @@ STM_TRACE_INLINE void stm_trace_put_bytes(STM_TRACE_TARGET to, const void *data,
 }
 
 /* The same for bytes that are already padded: less code, and quicker for a few. */
-STM_TRACE_INLINE void stm_trace_put_padded(STM_TRACE_TARGET to, const char *at, unsigned int length)
+STM_TRACE_INLINE void stm_trace_put_padded(STM_TRACE_TARGET to, const char *at,
+					   unsigned long length)
 {
-	const char *end = at + length;
+	const char *end = at + (length + 3) / sizeof(long) * sizeof(long);
 
-	for (; end - at > (long)sizeof(long) - 4; at += sizeof(long))
+	for (; at != end; at += sizeof(long))
 		stm_trace_put(to, stm_trace_load(at, sizeof(long)), sizeof(long));
-	if (sizeof(long) == 8 && at < end)
+	if (sizeof(long) == 8 && (length + 3) & 4)
 		stm_trace_put(to, stm_trace_load(at, 4), 4);
 }
 
@@ -151,10 +168,28 @@ STM_TRACE_INLINE void stm_trace_put_record(const struct stm_trace_port *port, __
 STM_TRACE_INLINE void stm_trace_put_value(const struct stm_trace_port *port, __u64 value,
 					  unsigned int size, int timestamp, int wide)
 {
-	if (size == 8 && !(sizeof(long) == 8 && wide))
-		stm_trace_put_record(port, STM_TRACE_TRAILER(STM_TRACE_VALUE64, 8), &value, 8);
-	else
+	STM_TRACE_TARGET to;
+
+	if (size < 8 || (sizeof(long) == 8 && wide)) {
 		stm_trace_put(timestamp ? port->value : port->value_nots, value, size);
+		return;
+	}
+	to = port->data;
+	stm_trace_put(to, value, sizeof(long));
+	if (sizeof(long) == 4)
+		stm_trace_put(to, value >> 32, 4);
+	stm_trace_put_trailer(port, STM_TRACE_TRAILER(STM_TRACE_VALUE64, 8));
+}
+
+/* An argument of 4 or 8 bytes, whatever its type. */
+STM_TRACE_INLINE __u64 stm_trace_arg_bits(const void *arg, unsigned int size)
+{
+	__u64 bits;
+
+	if (size == 4)
+		return stm_trace_load(arg, 4);
+	__builtin_memcpy(&bits, arg, 8);
+	return bits;
 }
 
 /* Pairs 4-byte arguments into 8-byte stores. Inlined, all of it folds away. */
@@ -179,14 +214,11 @@ STM_TRACE_INLINE void stm_trace_pack_word(STM_TRACE_TARGET to, struct stm_trace_
 STM_TRACE_INLINE void stm_trace_pack(STM_TRACE_TARGET to, struct stm_trace_packer *packer,
 				     const void *arg, unsigned int size)
 {
-	__u64 bits;
+	__u64 bits = stm_trace_arg_bits(arg, size);
 
 	if (size == 4) {
-		stm_trace_pack_word(to, packer, (__u32)stm_trace_load(arg, 4));
-		return;
-	}
-	__builtin_memcpy(&bits, arg, 8);
-	if (sizeof(long) == 8 && !packer->holding) {
+		stm_trace_pack_word(to, packer, (__u32)bits);
+	} else if (sizeof(long) == 8 && !packer->holding) {
 		stm_trace_put(to, bits, 8);
 	} else {
 		stm_trace_pack_word(to, packer, (__u32)bits);

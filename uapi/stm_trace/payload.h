@@ -14,10 +14,13 @@
 #define STM_TRACE_IN_KERNEL 1
 #define STM_TRACE_LONG_DOUBLE_SIZE 8
 #define STM_TRACE_LOG_SIZE 512
+/* Not the bare attribute, which loses the alignment that ftrace needs. */
+#define STM_TRACE_RARE static __maybe_unused noinline __cold
 #else
 #define STM_TRACE_IN_KERNEL 0
 #define STM_TRACE_LONG_DOUBLE_SIZE __SIZEOF_LONG_DOUBLE__
 #define STM_TRACE_LOG_SIZE 2048
+#define STM_TRACE_RARE static __attribute__((__unused__, __cold__))
 #endif
 
 enum stm_trace_planned {
@@ -44,8 +47,7 @@ static inline unsigned int stm_trace_arg_size(unsigned int arg_class)
 }
 
 /* Writers that race here all store the same plan. */
-static __attribute__((__unused__, __cold__)) unsigned int stm_trace_make_plan(
-	struct stm_trace_site *site, unsigned int size)
+STM_TRACE_RARE unsigned int stm_trace_make_plan(struct stm_trace_site *site, unsigned int size)
 {
 	struct stm_trace_plan plan = { 0 };
 	unsigned int i, planned, expected = 0;
@@ -79,48 +81,54 @@ STM_TRACE_INLINE unsigned int stm_trace_plan_site(struct stm_trace_site *site, u
 	return __atomic_load_n(&site->planned, __ATOMIC_ACQUIRE) ?: stm_trace_make_plan(site, size);
 }
 
-union stm_trace_arg {
-	int as_int;
-	long as_long;
-	long long as_long_long;
-	const void *pointer;
+/* A variadic caller's arguments, as stm_trace_write_args() takes them. */
+struct stm_trace_fetched {
+	__u64 args[STM_TRACE_MAX_ARGS];
 #ifndef __KERNEL__
-	long double as_long_double;
-	double as_double;
+	long double long_doubles[STM_TRACE_MAX_ARGS]; /* too long for @args, which points here */
 #endif
 };
 
 static inline void stm_trace_fetch_args(const struct stm_trace_plan *plan, va_list list,
-					union stm_trace_arg *args)
+					struct stm_trace_fetched *to)
 {
 	unsigned int i;
 
 	for (i = 0; i < plan->count; i++) {
-		if (plan->arg_class[i] == STM_TRACE_ARG_INT)
-			args[i].as_int = va_arg(list, int);
-		else if (plan->arg_class[i] == STM_TRACE_ARG_LONG_LONG)
-			args[i].as_long_long = va_arg(list, long long);
+		if (plan->arg_class[i] == STM_TRACE_ARG_INT) {
+			to->args[i] = va_arg(list, unsigned int);
+		} else if (plan->arg_class[i] == STM_TRACE_ARG_LONG_LONG) {
+			to->args[i] = va_arg(list, unsigned long long);
 #ifndef __KERNEL__
-		else if (plan->arg_class[i] == STM_TRACE_ARG_DOUBLE)
-			args[i].as_double = va_arg(list, double);
-		else if (plan->arg_class[i] == STM_TRACE_ARG_LONG_DOUBLE)
-			args[i].as_long_double = va_arg(list, long double);
+		} else if (plan->arg_class[i] == STM_TRACE_ARG_DOUBLE) {
+			to->args[i] = stm_trace_arg_bits(&(double){ va_arg(list, double) }, 8);
+		} else if (plan->arg_class[i] == STM_TRACE_ARG_LONG_DOUBLE) {
+			to->long_doubles[i] = va_arg(list, long double);
+			to->args[i] = STM_TRACE_LONG_DOUBLE_SIZE > 8 ?
+					      (unsigned long)&to->long_doubles[i] :
+					      stm_trace_arg_bits(&to->long_doubles[i], 8);
 #endif
-		else
-			args[i].as_long = va_arg(list, long);
+		} else {
+			to->args[i] = va_arg(list, unsigned long);
+		}
 	}
+}
+
+STM_TRACE_INLINE const char *stm_trace_pointer(__u64 arg)
+{
+	return (const char *)(unsigned long)arg;
 }
 
 /* How far the format may read string argument @arg, which need not end in a NUL. */
 static inline unsigned int stm_trace_string_bound(const struct stm_trace_site *site, int arg,
-						  const union stm_trace_arg *args)
+						  const __u64 *args)
 {
 	struct stm_trace_parser parser = { site->text, 0, STM_TRACE_IN_KERNEL };
 	struct stm_trace_conversion c;
 	unsigned int bound = 0;
 
 	while (stm_trace_next_conversion(&parser, &c)) {
-		int precision = c.precision_arg ? args[c.precision_arg - 1].as_int : c.precision;
+		int precision = c.precision_arg ? (int)args[c.precision_arg - 1] : c.precision;
 
 		/* printk takes a negative precision as 0, and printf as none. */
 		if (STM_TRACE_IN_KERNEL && c.precision_arg && precision < 0)
@@ -129,6 +137,16 @@ static inline unsigned int stm_trace_string_bound(const struct stm_trace_site *s
 			bound = precision;
 	}
 	return bound;
+}
+
+/* As far as its value shows. */
+STM_TRACE_INLINE int stm_trace_is_readable(const char *string)
+{
+#ifdef __KERNEL__
+	return (unsigned long)string + MAX_ERRNO >= PAGE_SIZE + MAX_ERRNO;
+#else
+	return !!string;
+#endif
 }
 
 STM_TRACE_INLINE char *stm_trace_close_string(char *at, unsigned int bytes, unsigned int marks)
@@ -147,10 +165,8 @@ STM_TRACE_INLINE char *stm_trace_add_string(char *at, unsigned int room, const c
 
 	if (!string)
 		return stm_trace_close_string(at, 0, STM_TRACE_STRING_NULL);
-#ifdef __KERNEL__
-	if ((unsigned long)string < PAGE_SIZE || IS_ERR(string))
+	if (!stm_trace_is_readable(string))
 		string = "(efault)";
-#endif
 	room /= unit;
 	if (bound > room)
 		bound = room + 1;
@@ -170,11 +186,11 @@ STM_TRACE_INLINE char *stm_trace_add_string(char *at, unsigned int room, const c
 #ifdef __KERNEL__
 static inline char *stm_trace_add_pointer(char *at, unsigned int room,
 					  const struct stm_trace_site *site, int arg,
-					  const union stm_trace_arg *args)
+					  const __u64 *args)
 {
 	struct stm_trace_parser parser = { site->text, 0, 1 };
 	struct stm_trace_conversion c = {};
-	const void *pointer = args[arg - 1].pointer;
+	const void *pointer = stm_trace_pointer(args[arg - 1]);
 	char format[24];
 	unsigned int length;
 
@@ -184,11 +200,11 @@ static inline char *stm_trace_add_pointer(char *at, unsigned int room,
 
 	/* The NUL lands on what follows, for which the caller has left room. */
 	if (c.width_arg && c.precision_arg)
-		length = snprintf(at + 2, room + 1, format, args[c.width_arg - 1].as_int,
-				  args[c.precision_arg - 1].as_int, pointer);
+		length = snprintf(at + 2, room + 1, format, (int)args[c.width_arg - 1],
+				  (int)args[c.precision_arg - 1], pointer);
 	else if (c.width_arg || c.precision_arg)
 		length = snprintf(at + 2, room + 1, format,
-				  args[c.width_arg + c.precision_arg - 1].as_int, pointer);
+				  (int)args[c.width_arg + c.precision_arg - 1], pointer);
 	else
 		length = snprintf(at + 2, room + 1, format, pointer);
 	return stm_trace_close_string(at, min(length, room),
@@ -197,77 +213,68 @@ static inline char *stm_trace_add_pointer(char *at, unsigned int room,
 #endif
 
 /* A string that takes the format, and perhaps other arguments, to make sense of. */
-static __attribute__((__unused__, __cold__)) char *stm_trace_add_by_format(
-	char *at, unsigned int room, const struct stm_trace_site *site, int arg, va_list *all)
+STM_TRACE_RARE char *stm_trace_add_by_format(char *at, unsigned int room,
+					     const struct stm_trace_site *site, int arg,
+					     const __u64 *args)
 {
 	unsigned int arg_class = site->plan.arg_class[arg - 1];
-	union stm_trace_arg args[STM_TRACE_MAX_ARGS];
-	va_list list;
 
-	va_copy(list, *all);
-	stm_trace_fetch_args(&site->plan, list, args);
-	va_end(list);
 #ifdef __KERNEL__
 	if (arg_class == STM_TRACE_ARG_KERNEL_POINTER)
 		return stm_trace_add_pointer(at, room, site, arg, args);
 #endif
-	return stm_trace_add_string(at, room, args[arg - 1].pointer,
+	return stm_trace_add_string(at, room, stm_trace_pointer(args[arg - 1]),
 				    stm_trace_string_bound(site, arg, args),
 				    arg_class == STM_TRACE_ARG_WIDE_STRING ? 4 : 1);
 }
 
-#define STM_TRACE_COPY_ARG(at, list, type)                   \
-	do {                                                 \
-		type value = va_arg(list, type);             \
-		__builtin_memcpy(at, &value, sizeof(value)); \
-		(at) += sizeof(value);                       \
-	} while (0)
+/* Adds 4 or 8 bytes, and may write 8. */
+STM_TRACE_INLINE char *stm_trace_add_number(char *at, unsigned long size, __u64 bits)
+{
+	__builtin_memcpy(at, &bits, sizeof(bits));
+	return at + size;
+}
+
+/* Returns the length, and pads so that whole words can be sent. */
+STM_TRACE_INLINE unsigned long stm_trace_close_payload(char *payload, char *end)
+{
+	__builtin_memset(end, 0, 4);
+	return end - payload;
+}
 
 /*
  * Fills @payload, of STM_TRACE_LOG_SIZE bytes, for a planned site, and returns the
  * length. A long string leaves room for each argument after it, and for errno.
- * Both lists are at the first argument: an inline function cannot copy one.
  */
-STM_TRACE_INLINE unsigned int stm_trace_build_payload(char *payload,
-						      const struct stm_trace_site *site,
-						      va_list *list, va_list *all, int error)
+static inline unsigned int stm_trace_build_payload(char *payload, const struct stm_trace_site *site,
+						   const __u64 *args, int error)
 {
-	const __u8 *arg_class = site->plan.arg_class;
-	const __u8 *end = arg_class + site->plan.count;
+	unsigned int i, count = site->plan.count;
 	char *at = payload;
 
-	for (; arg_class < end; arg_class++) {
-		if (*arg_class == STM_TRACE_ARG_INT) {
-			STM_TRACE_COPY_ARG(at, *list, int);
-		} else if (*arg_class >= STM_TRACE_ARG_STRING) {
-			unsigned int room =
-				payload + STM_TRACE_LOG_SIZE - 4 - at - (end - arg_class) * 16;
-			unsigned int arg = arg_class - site->plan.arg_class;
-			const char *string = va_arg(*list, const char *);
+	for (i = 0; i < count; i++) {
+		unsigned int arg_class = site->plan.arg_class[i];
 
-			if (site->plan.needs_format >> arg & 1)
-				at = stm_trace_add_by_format(at, room, site, arg + 1, all);
+		if (arg_class >= STM_TRACE_ARG_STRING) {
+			unsigned int room =
+				payload + STM_TRACE_LOG_SIZE - 4 - at - (count - i) * 16;
+
+			if (site->plan.needs_format >> i & 1)
+				at = stm_trace_add_by_format(at, room, site, i + 1, args);
 			else
-				at = stm_trace_add_string(at, room, string, STM_TRACE_LOG_SIZE, 1);
-		} else if (*arg_class == STM_TRACE_ARG_LONG) {
-			STM_TRACE_COPY_ARG(at, *list, long);
-#ifndef __KERNEL__
-		} else if (*arg_class == STM_TRACE_ARG_DOUBLE) {
-			STM_TRACE_COPY_ARG(at, *list, double);
-		} else if (*arg_class == STM_TRACE_ARG_LONG_DOUBLE) {
-			STM_TRACE_COPY_ARG(at, *list, long double);
-#endif
+				at = stm_trace_add_string(at, room, stm_trace_pointer(args[i]),
+							  STM_TRACE_LOG_SIZE, 1);
+		} else if (!STM_TRACE_IN_KERNEL && arg_class == STM_TRACE_ARG_LONG_DOUBLE &&
+			   STM_TRACE_LONG_DOUBLE_SIZE > 8) {
+			memcpy(at, stm_trace_pointer(args[i]), STM_TRACE_LONG_DOUBLE_SIZE);
+			at += STM_TRACE_LONG_DOUBLE_SIZE;
 		} else {
-			STM_TRACE_COPY_ARG(at, *list, long long);
+			at = stm_trace_add_number(at, stm_trace_arg_size(arg_class), args[i]);
 		}
 	}
-	if (!STM_TRACE_IN_KERNEL && site->plan.has_errno) {
-		__builtin_memcpy(at, &error, sizeof(error));
-		at += sizeof(error);
-	}
-	/* So that whole words can be sent. */
-	__builtin_memset(at, 0, 3);
-	return at - payload;
+	if (!STM_TRACE_IN_KERNEL && site->plan.has_errno)
+		at = stm_trace_add_number(at, sizeof(error), error);
+	return stm_trace_close_payload(payload, at);
 }
 
 /* Writes the start of a dictionary entry: STM_TRACE_SITE_ENTRY_HEAD bytes. */

@@ -24,7 +24,8 @@
  *   other:      0, enum stm_trace_type [30:24], payload bytes before padding [23:0]
  */
 #define STM_TRACE_SITE_BIT 0x80000000U
-#define STM_TRACE_SITE_TRAILER(id, bytes) (STM_TRACE_SITE_BIT | ((bytes) + 3U) / 4 << 20 | (id))
+#define STM_TRACE_SITE_LENGTH(bytes) (((bytes) + 3U) / 4 << 20)
+#define STM_TRACE_SITE_TRAILER(id, bytes) (STM_TRACE_SITE_BIT | STM_TRACE_SITE_LENGTH(bytes) | (id))
 #define STM_TRACE_SITE_ID(trailer) ((trailer)&0xfffffU)
 #define STM_TRACE_SITE_BYTES(trailer) (((trailer) >> 20 & 0x7ffU) * 4)
 #define STM_TRACE_TRAILER(type, bytes) (0x1000000U * (type) | (bytes))

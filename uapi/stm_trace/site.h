@@ -5,11 +5,18 @@
 
 #include <stm_trace/format.h>
 
+/* A call's shape has two bits for each argument, the first lowest: its size in words, or this. */
+#define STM_TRACE_SHAPE_TEXT 3U
+
 struct stm_trace_site {
 	const char *text; /* the format or the name */
 	const char *file;
 	__u32 line;
-	__u32 trailer; /* not 0 once the arguments are known to travel as they are */
+	/*
+	 * Not 0 once the arguments are known to travel as their types suggest. With
+	 * strings among them, it lacks the length.
+	 */
+	__u32 trailer;
 	__u32 id;
 	__u32 selection; /* the recording that last judged this site, times 2, plus 1 if off */
 	__u8 kind;
@@ -33,9 +40,10 @@ struct stm_trace_site {
 		}                                              \
 	}
 #else
-#define STM_TRACE_SITE_INIT(kind_, text_)                                           \
-	{                                                                           \
-		.text = "" text_, .file = __FILE__, .line = __LINE__, .kind = kind_ \
+#define STM_TRACE_SITE_INIT(kind_, text_)                          \
+	{                                                          \
+		.file = __FILE__, .line = __LINE__, .kind = kind_, \
+		.text = "" text_ /* must be a string literal */    \
 	}
 #endif
 

@@ -6,9 +6,10 @@
 
 #define STM_TRACE_CALL
 #include "connection.h"
+#include "write.h"
 
-#include <stm_trace/payload.h>
 #include <stm_trace/select.h>
+#include <stm_trace/short_log.h>
 
 /* The channel's state, or 0 if it cannot be written. */
 static inline unsigned int writable(struct stm_trace_channel *channel)
@@ -77,33 +78,85 @@ void stm_trace_write_end(struct stm_trace_channel *channel)
 		stm_trace_put_trailer(&channel->port, STM_TRACE_TRAILER(STM_TRACE_END, 0));
 }
 
+/* Whether the site's event is to be written. If so, the site then has an ID and a plan. */
+static inline bool admit(struct stm_trace_channel *channel, struct stm_trace_site *site,
+			 unsigned int size)
+{
+	unsigned int state = writable(channel);
+
+	if (!state || (!(state & STM_TRACE_STATE_ALL_SITES) && is_deselected(channel, site)))
+		return false;
+	if (!__atomic_load_n(&site->id, __ATOMIC_RELAXED))
+		stm_trace_register_stray(site);
+	stm_trace_plan_site(site, size);
+	return true;
+}
+
+/* Returns the trailer. */
+static __u32 write_admitted(struct stm_trace_channel *channel, const struct stm_trace_site *site,
+			    const __u64 *args)
+{
+	char payload[STM_TRACE_LOG_SIZE];
+	unsigned int length =
+		stm_trace_build_payload(payload, site, args, site->plan.has_errno ? errno : 0);
+	__u32 trailer =
+		STM_TRACE_SITE_TRAILER(__atomic_load_n(&site->id, __ATOMIC_RELAXED), length);
+
+	stm_trace_put_padded(channel->port.data, payload, length);
+	stm_trace_put_trailer(&channel->port, trailer);
+	return trailer;
+}
+
+static __attribute__((__noinline__)) void write_any_args(struct stm_trace_channel *channel,
+							 struct stm_trace_site *site,
+							 unsigned long shape, const __u64 *args)
+{
+	__u32 id;
+
+	if (!admit(channel, site, stm_trace_shape_size(shape)))
+		return;
+	id = STM_TRACE_SITE_ID(write_admitted(channel, site, args));
+	if (!site->trailer && stm_trace_has_shape(site, shape))
+		__atomic_store_n(&site->trailer, STM_TRACE_SITE_TRAILER(id, 0), __ATOMIC_RELAXED);
+}
+
+void stm_trace_write_args(struct stm_trace_channel *channel, struct stm_trace_site *site,
+			  unsigned long shape, const __u64 *args)
+{
+	__u32 trailer = __atomic_load_n(&site->trailer, __ATOMIC_RELAXED);
+	char payload[STM_TRACE_SHORT_LOG_SIZE];
+	unsigned long length = 0;
+
+	if (STM_TRACE_LIKELY(trailer && stm_trace_state(channel) & STM_TRACE_STATE_ALL_SITES))
+		length = stm_trace_build_short_log(payload, shape, args);
+	if (STM_TRACE_LIKELY(length))
+		stm_trace_put_short_log(&channel->port, trailer, payload, length);
+	else
+		write_any_args(channel, site, shape, args);
+}
+
+void stm_trace_write_site_list(struct stm_trace_channel *channel, struct stm_trace_site *site,
+			       unsigned int size, va_list list)
+{
+	struct stm_trace_fetched fetched;
+	__u32 trailer;
+
+	if (!admit(channel, site, size))
+		return;
+	stm_trace_fetch_args(&site->plan, list, &fetched);
+	trailer = write_admitted(channel, site, fetched.args);
+	if (site->planned == STM_TRACE_PLAIN && !site->trailer)
+		__atomic_store_n(&site->trailer, trailer, __ATOMIC_RELAXED);
+}
+
 void stm_trace_write_site(struct stm_trace_channel *channel, struct stm_trace_site *site,
 			  unsigned int size, ...)
 {
-	unsigned int state = writable(channel);
-	char payload[STM_TRACE_LOG_SIZE];
-	unsigned int planned, length;
-	__u32 trailer;
-	va_list list, all;
+	va_list list;
 
-	if (!state || (!(state & STM_TRACE_STATE_ALL_SITES) && is_deselected(channel, site)))
-		return;
-	if (!__atomic_load_n(&site->id, __ATOMIC_RELAXED))
-		stm_trace_register_stray(site);
-
-	planned = stm_trace_plan_site(site, size);
 	va_start(list, size);
-	va_start(all, size);
-	length = stm_trace_build_payload(payload, site, &list, &all,
-					 site->plan.has_errno ? errno : 0);
-	va_end(all);
+	stm_trace_write_site_list(channel, site, size, list);
 	va_end(list);
-
-	trailer = STM_TRACE_SITE_TRAILER(__atomic_load_n(&site->id, __ATOMIC_RELAXED), length);
-	if (planned == STM_TRACE_PLAIN && !site->trailer)
-		__atomic_store_n(&site->trailer, trailer, __ATOMIC_RELAXED);
-	stm_trace_put_padded(channel->port.data, payload, length);
-	stm_trace_put_trailer(&channel->port, trailer);
 }
 
 void stm_trace_write_slice(struct stm_trace_channel *channel, struct stm_trace_site *site)

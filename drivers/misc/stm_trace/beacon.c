@@ -6,7 +6,7 @@
 #include <linux/delay.h>
 #include <linux/smp.h>
 
-#include "device.h"
+#include "client.h"
 
 /* Between the first two clock pairs, and the last two: enough to give a rate. */
 #define STM_TRACE_BASELINE_US 5000
@@ -128,10 +128,13 @@ static void stm_trace_beacon_tick(struct stm_trace_device *stm)
 	if (time_after_eq(jiffies, beacon->next_repeat))
 		stm_trace_repeat(stm);
 	stm_trace_overflow_poll(stm);
+	/* A thread that ends does not say so, and a writer that was refused asks no more. */
+	if (stm->starved)
+		stm_trace_reclaim_all(stm);
 
 	/* Doubling keeps the next pair no further off than the span that gave the rate. */
 	beacon->period = min(2 * beacon->period, thrifty ? MAX_JIFFY_OFFSET / 2 : longest);
-	queue_delayed_work(system_unbound_wq, &beacon->work, beacon->period);
+	queue_delayed_work(system_dfl_wq, &beacon->work, beacon->period);
 }
 
 static void stm_trace_beacon_work(struct work_struct *work)
@@ -162,7 +165,7 @@ void stm_trace_beacon_start(struct stm_trace_device *stm, enum stm_trace_phase p
 
 	beacon->next_repeat = jiffies + HZ;
 	beacon->period = usecs_to_jiffies(STM_TRACE_BASELINE_US);
-	mod_delayed_work(system_unbound_wq, &beacon->work, beacon->period);
+	mod_delayed_work(system_dfl_wq, &beacon->work, beacon->period);
 }
 
 /* The writers have stopped. This alone lets the end of a wrapped buffer decode. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* /dev/stm: opening, closing and the ioctls. */
+#include <linux/anon_inodes.h>
 #include <linux/compat.h>
 #include <linux/file.h>
 #include <linux/module.h>
@@ -35,26 +36,42 @@ union stm_trace_argument {
 
 static const struct address_space_operations stm_trace_aops;
 
-static int stm_trace_open(struct inode *inode, struct file *file)
+static struct stm_trace_client *stm_trace_client_new(struct stm_trace_device *stm)
 {
 	static atomic64_t last_cookie;
 	struct stm_trace_client *client = kzalloc(sizeof(*client), GFP_KERNEL_ACCOUNT);
 
 	if (!client)
-		return -ENOMEM;
-	client->stm = container_of(file->private_data, struct stm_trace_device, misc);
+		return NULL;
+	client->stm = stm;
 	client->cookie = atomic64_inc_return(&last_cookie);
 	client->uid = current_euid();
 	client->privileged = ns_capable_noaudit(&init_user_ns, CAP_SYS_RESOURCE);
 	xa_init_flags(&client->tables, XA_FLAGS_ACCOUNT);
 	mutex_init(&client->map_lock);
 	address_space_init_once(&client->mapping);
-	client->mapping.host = inode;
 	client->mapping.a_ops = &stm_trace_aops;
+	return client;
+}
 
+static void stm_trace_client_adopt(struct stm_trace_client *client, struct file *file)
+{
+	client->mapping.host = file_inode(file);
 	file->f_mapping = &client->mapping;
 	file->private_data = client;
-	return stream_open(inode, file);
+	stream_open(file_inode(file), file);
+}
+
+static int stm_trace_open(struct inode *inode, struct file *file)
+{
+	struct stm_trace_client *client;
+
+	client = stm_trace_client_new(
+		container_of(file->private_data, struct stm_trace_device, misc));
+	if (!client)
+		return -ENOMEM;
+	stm_trace_client_adopt(client, file);
+	return 0;
 }
 
 static int stm_trace_release(struct inode *inode, struct file *file)
@@ -80,14 +97,31 @@ static __poll_t stm_trace_poll(struct file *file, poll_table *wait)
 	return EPOLLOUT | EPOLLWRNORM;
 }
 
+/* Not through the node: after an unbind, its minor number is nobody's or another driver's. */
+static struct file *stm_trace_open_again(struct stm_trace_device *stm, int access)
+{
+	struct stm_trace_client *client = stm_trace_client_new(stm);
+	struct file *file;
+
+	if (!client)
+		return ERR_PTR(-ENOMEM);
+	file = anon_inode_getfile(stm->name, &stm_trace_fops, client, access);
+	if (IS_ERR(file))
+		kfree(client);
+	else
+		stm_trace_client_adopt(client, file);
+	return file;
+}
+
 static int stm_trace_clone(struct file *file)
 {
+	struct stm_trace_client *client = file->private_data;
 	int fd = get_unused_fd_flags(O_CLOEXEC);
 	struct file *clone;
 
 	if (fd < 0)
 		return fd;
-	clone = dentry_open(&file->f_path, file->f_flags & O_ACCMODE, current_cred());
+	clone = stm_trace_open_again(client->stm, file->f_flags & O_ACCMODE);
 	if (IS_ERR(clone)) {
 		put_unused_fd(fd);
 		return PTR_ERR(clone);
@@ -200,6 +234,7 @@ static int stm_trace_dispatch(struct file *file, unsigned int command,
 {
 	struct stm_trace_client *client = file->private_data;
 	struct stm_trace_device *stm = client->stm;
+	int fd;
 
 	switch (command) {
 	case STM_TRACE_IOC_INFO:
@@ -217,7 +252,11 @@ static int stm_trace_dispatch(struct file *file, unsigned int command,
 	case STM_TRACE_IOC_REGISTER:
 		return stm_trace_register(client, &argument->sites);
 	case STM_TRACE_IOC_CLONE:
-		return stm_trace_clone(file);
+		fd = stm_trace_clone(file);
+		/* A forked child asks at its first event, and without a file it has no channel. */
+		if (fd < 0)
+			stm_trace_refuse_thread(stm);
+		return fd;
 	case STM_TRACE_IOC_NAME_CONSOLE:
 		return stm_trace_console_name(client, &argument->name);
 	case STM_TRACE_IOC_TRIGGER:

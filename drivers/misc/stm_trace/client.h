@@ -70,11 +70,12 @@ void stm_trace_space_free(struct stm_trace_space *space);
 void stm_trace_map_page(struct stm_trace_client *client, unsigned int page, bool live);
 void stm_trace_map_window(struct stm_trace_client *client, bool live);
 
-/* slots.c; the first four take the device's lock. */
+/* slots.c; the first five take the device's lock. */
 int stm_trace_slot_alloc(struct stm_trace_client *client, struct stm_trace_alloc *request);
 int stm_trace_slot_free(struct stm_trace_client *client, const struct stm_trace_slot *request);
 int stm_trace_slot_attach(struct stm_trace_client *client, struct stm_trace_slot *request);
 void stm_trace_slots_close(struct stm_trace_client *client);
+void stm_trace_refuse_thread(struct stm_trace_device *stm);
 void stm_trace_client_invite(struct stm_trace_client *client);
 void stm_trace_clients_invite(struct stm_trace_device *stm);
 void stm_trace_clients_dismiss(struct stm_trace_device *stm, bool release);

@@ -37,22 +37,56 @@ static noinline ssize_t stm_trace_console_drain(struct stm_trace_client *client,
 	return done ?: -EFAULT;
 }
 
-/* Spares a short write() the cost of an iterator. */
+static noinline ssize_t stm_trace_console_write_any(struct stm_trace_client *client,
+						    const char __user *from, size_t length)
+{
+	struct iov_iter iter;
+
+	if (!stm_trace_console_is_heard(client, length))
+		return length;
+	return import_ubuf(ITER_SOURCE, (void __user *)from, length, &iter) ?:
+		       stm_trace_console_drain(client, &iter);
+}
+
+/* What stm_trace_write_text() sends, with no call, if this CPU has named the thread. */
+static __always_inline bool stm_trace_console_put(const struct stm_trace_device *stm,
+						  const char *text, size_t length, u32 name_id)
+{
+	struct stm_trace_cpu *cpu = raw_cpu_ptr(stm->cpus);
+	u32 trailer = STM_TRACE_TRAILER(STM_TRACE_TEXT, length + 4), tid = current->pid;
+	const struct stm_trace_port *port = READ_ONCE(cpu->channel.port);
+
+	if (unlikely(!stm_trace_is_named(cpu, current)))
+		return false;
+	stm_trace_put_bytes(port->data, text, length);
+	if (unlikely(name_id)) {
+		stm_trace_put(port->data, name_id, 4);
+		trailer = STM_TRACE_TRAILER(STM_TRACE_NAMED_TEXT, length + 8);
+	}
+	stm_trace_put_last(port, tid, trailer, stm->wide);
+	return true;
+}
+
+/* Spares a short write() the cost of an iterator and an allocation. */
 ssize_t stm_trace_console_write(struct file *file, const char __user *from, size_t length,
 				loff_t *position)
 {
 	struct stm_trace_client *client = file->private_data;
-	char text[STM_TRACE_SHORT_TEXT] __uninitialized;
-	struct iov_iter iter __uninitialized;
+	char text[STM_TRACE_SHORT_TEXT] __uninitialized __aligned(16);
+	u32 name_id;
 
-	if (!stm_trace_console_is_heard(client, length))
+	if (unlikely(length - 1 >= sizeof(text)))
+		return stm_trace_console_write_any(client, from, length);
+	if (unlikely(!stm_trace_console_is_heard(client, length)))
 		return length;
-	if (unlikely(length > sizeof(text)))
-		return import_ubuf(ITER_SOURCE, (void __user *)from, length, &iter) ?:
-			       stm_trace_console_drain(client, &iter);
 	if (copy_from_user(text, from, length))
 		return -EFAULT;
-	stm_trace_write_text(client->stm, text, length, READ_ONCE(client->console_id));
+
+	name_id = READ_ONCE(client->console_id);
+	preempt_disable_notrace();
+	if (unlikely(!stm_trace_console_put(client->stm, text, length, name_id)))
+		stm_trace_write_text(client->stm, text, length, name_id);
+	preempt_enable_notrace();
 	return length;
 }
 

@@ -133,6 +133,9 @@ int stm_trace_add(struct stm_trace_hw *hw)
 	if (stm == ERR_PTR(-ENOSPC))
 		return dev_err_probe(hw->dev, -ENOSPC, "%u ports are too few for %u CPUs\n",
 				     hw->ports - hw->info.class_ports, num_possible_cpus());
+	if (stm == ERR_PTR(-EMFILE))
+		return dev_err_probe(hw->dev, -EMFILE, "the driver takes at most %u STMs\n",
+				     STM_TRACE_MAX_DEVICES);
 	if (IS_ERR(stm))
 		return PTR_ERR(stm);
 
@@ -162,8 +165,11 @@ void stm_trace_remove(struct stm_trace_hw *hw)
 	stm_trace_set_hw(stm, NULL);
 }
 
-/* A CPU that comes online may have a master that the decoder has not met. */
-static int stm_trace_cpu_online(unsigned int cpu)
+/*
+ * A CPU that comes online may have a master that the decoder has not met. One that
+ * goes offline will miss the stop, whose hellos may be all that a wrapped buffer keeps.
+ */
+static int stm_trace_cpu_changed(unsigned int cpu)
 {
 	unsigned int i;
 
@@ -189,8 +195,9 @@ static int __init stm_trace_init(void)
 {
 	int error;
 
-	stm_trace_hotplug_state = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "stm_trace:online",
-							    stm_trace_cpu_online, NULL);
+	stm_trace_hotplug_state =
+		cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "stm_trace:online",
+					  stm_trace_cpu_changed, stm_trace_cpu_changed);
 	if (stm_trace_hotplug_state < 0)
 		return stm_trace_hotplug_state;
 	stm_trace_debugfs_init();

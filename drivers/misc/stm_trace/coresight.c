@@ -12,11 +12,10 @@
 
 #include "coresight.h"
 
-DEFINE_CORESIGHT_DEVLIST(stm_coresight_names, "stm");
+DEFINE_CS_NAMES(stm_coresight_names, "stm");
 
 /* The open path holds the power of every device on it, ours included. */
-static int stm_source_enable(struct coresight_device *csdev, struct perf_event *event,
-			     enum cs_mode mode, struct coresight_trace_id_map *id_map)
+static int stm_source_enable(CS_SOURCE_PARAMETERS(csdev, mode))
 {
 	int error;
 
@@ -36,14 +35,26 @@ static void stm_source_disable(struct coresight_device *csdev, struct perf_event
 	coresight_set_mode(csdev, CS_MODE_DISABLED);
 }
 
+static int __maybe_unused stm_source_trace_id(CS_TRACE_ID_PARAMETERS(csdev))
+{
+	struct stm_trace_hw *hw = dev_get_drvdata(csdev->dev.parent);
+
+	return hw->info.trace_id;
+}
+
+/* clang-format off */
 static const struct coresight_ops_source stm_source_ops = {
 	.enable = stm_source_enable,
 	.disable = stm_source_disable,
+	CS_SOURCE_OPS_TRACE_ID(stm_source_trace_id)
 };
 
 static const struct coresight_ops stm_coresight_ops = {
 	.source_ops = &stm_source_ops,
+	CS_OPS_TRACE_ID(stm_source_trace_id)
 };
+
+/* clang-format on */
 
 /* Tools written for coresight-stm read this to find the STM's stream. */
 static ssize_t traceid_show(struct device *dev, struct device_attribute *attr, char *text)
@@ -85,7 +96,7 @@ static int stm_coresight_register(struct stm_coresight *cs)
 		.dev = dev,
 	};
 
-	desc.name = coresight_alloc_device_name(&stm_coresight_names, dev);
+	desc.name = coresight_alloc_device_name(stm_coresight_names, dev);
 	if (!desc.name)
 		return -ENOMEM;
 	desc.pdata = coresight_get_platform_data(dev);
@@ -242,6 +253,7 @@ static void stm_platform_remove(struct platform_device *pdev)
 	pm_runtime_put_noidle(&pdev->dev);
 	stm_trace_runtime_pm_off(&pdev->dev);
 }
+DEFINE_PLATFORM_REMOVE(stm_platform_remove);
 
 static const struct acpi_device_id stm_acpi_ids[] = { { .id = "ARMHC502" }, {} };
 MODULE_DEVICE_TABLE(acpi, stm_acpi_ids);
@@ -253,7 +265,7 @@ static struct platform_driver stm_platform_driver = {
 		.pm = pm_ptr(&stm_coresight_pm_ops),
 	},
 	.probe = stm_platform_probe,
-	.remove = stm_platform_remove,
+	.remove = PLATFORM_REMOVE(stm_platform_remove),
 };
 
 int __init stm_trace_coresight_init(void)
@@ -272,6 +284,5 @@ void stm_trace_coresight_exit(void)
 {
 	platform_driver_unregister(&stm_platform_driver);
 	amba_driver_unregister(&stm_amba_driver);
-	/* The CoreSight core grows this list, and never frees it. */
-	kfree(stm_coresight_names.fwnode_list);
+	cs_names_free(stm_coresight_names);
 }

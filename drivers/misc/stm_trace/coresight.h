@@ -2,7 +2,6 @@
 #ifndef STM_TRACE_CORESIGHT_H
 #define STM_TRACE_CORESIGHT_H
 
-#include "compat.h"
 #include "hardware.h"
 
 struct stm_coresight {

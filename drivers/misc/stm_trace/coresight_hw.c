@@ -219,6 +219,9 @@ static int stm_coresight_connect(struct stm_trace_hw *hw)
 {
 	int error = coresight_enable_sysfs(hw->coresight);
 
+	/* It has found a sink, so this means that it had no memory to list the path. */
+	if (error == -ENODEV)
+		return -ENOMEM;
 	/* That is all that the core says when it finds no enabled sink. */
 	return error == -EINVAL ? -ENOLINK : error;
 }

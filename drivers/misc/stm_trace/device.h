@@ -223,8 +223,8 @@ void stm_trace_trigger_on(struct stm_trace_device *stm);
 void stm_trace_writers_prepare(const struct stm_trace_device *stm);
 
 /* source.c */
-void stm_trace_sources_lock(struct stm_trace_device *stm);
-void stm_trace_sources_unlock(struct stm_trace_device *stm);
+void stm_trace_sources_stop_and_lock(struct stm_trace_device *stm);
+void stm_trace_sources_unlock(void);
 
 /* overflow.c */
 void stm_trace_overflow_begin(struct stm_trace_device *stm);

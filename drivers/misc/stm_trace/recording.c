@@ -90,7 +90,7 @@ static void stm_trace_begin_recording(struct stm_trace_device *stm,
 
 static void stm_trace_end_recording(struct stm_trace_device *stm)
 {
-	stm_trace_sources_lock(stm);
+	stm_trace_sources_stop_and_lock(stm);
 	stm_trace_lock_for_keys(stm);
 	if (stm->live)
 		stm_trace_go_quiet(stm, STM_TRACE_PHASE_STOP);
@@ -103,7 +103,7 @@ static void stm_trace_end_recording(struct stm_trace_device *stm)
 	stm->recording = false;
 	stm->holder = NULL;
 	stm_trace_unlock_for_keys(stm);
-	stm_trace_sources_unlock(stm);
+	stm_trace_sources_unlock();
 }
 
 static int stm_trace_enable_hw(struct stm_trace_device *stm)

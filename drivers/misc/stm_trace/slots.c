@@ -109,6 +109,8 @@ static void stm_trace_slot_release(struct stm_trace_client *client, unsigned int
 
 	stm_trace_set_state(&space->status->slot[index], 0);
 	__clear_bit(index, space->used);
+	/* A thread that found no slot may try again. */
+	stm_trace_set_state(&space->status->refused, stm_trace_idle_state(stm));
 	if (!--space->pages[page].slots)
 		stm_trace_map_page(client, page, false);
 
@@ -224,6 +226,19 @@ static void stm_trace_note_refusal(struct stm_trace_device *stm, const char *nam
 	stm_trace_note_loss(stm, &loss);
 }
 
+static void stm_trace_note_thread_refusal(struct stm_trace_device *stm)
+{
+	if (stm_trace_is_selected(stm))
+		stm_trace_note_refusal(stm, current->comm);
+}
+
+void stm_trace_refuse_thread(struct stm_trace_device *stm)
+{
+	mutex_lock(&stm->lock);
+	stm_trace_note_thread_refusal(stm);
+	mutex_unlock(&stm->lock);
+}
+
 /* The lowest free slot. Dead threads are looked for only before a new page is begun. */
 static int stm_trace_slot_find(struct stm_trace_client *client)
 {
@@ -312,8 +327,7 @@ int stm_trace_slot_alloc(struct stm_trace_client *client, struct stm_trace_alloc
 	mutex_lock(&stm->lock);
 	error = stm_trace_slot_add(client, request);
 	if (error && for_thread) {
-		if (stm_trace_is_selected(stm))
-			stm_trace_note_refusal(stm, current->comm);
+		stm_trace_note_thread_refusal(stm);
 		stm_trace_set_state(&client->space->status->refused, 0);
 	}
 	mutex_unlock(&stm->lock);

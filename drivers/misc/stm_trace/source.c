@@ -72,7 +72,7 @@ int stm_trace_source_command(const char *name, u32 command, void *data, u32 size
 EXPORT_SYMBOL_GPL(stm_trace_source_command);
 
 /* Stops every source, and keeps them stopped until the unlock. */
-void stm_trace_sources_lock(struct stm_trace_device *stm)
+void stm_trace_sources_stop_and_lock(struct stm_trace_device *stm)
 {
 	struct stm_trace_source *source;
 
@@ -82,7 +82,7 @@ void stm_trace_sources_lock(struct stm_trace_device *stm)
 			stm_trace_source_stop(source);
 }
 
-void stm_trace_sources_unlock(struct stm_trace_device *stm)
+void stm_trace_sources_unlock(void)
 {
 	mutex_unlock(&stm_trace_source_lock);
 }

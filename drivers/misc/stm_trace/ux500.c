@@ -296,6 +296,7 @@ static void stm_ux500_remove(struct platform_device *pdev)
 	pinctrl_pm_select_sleep_state(&pdev->dev);
 	stm_trace_runtime_pm_off(&pdev->dev);
 }
+DEFINE_PLATFORM_REMOVE(stm_ux500_remove);
 
 /* The pads are shared with a keypad or an SD card, which have them back between recordings. */
 static int stm_ux500_runtime_suspend(struct device *dev)
@@ -336,7 +337,7 @@ static struct platform_driver stm_ux500_driver = {
 		.pm = pm_ptr(&stm_ux500_pm_ops),
 	},
 	.probe = stm_ux500_probe,
-	.remove = stm_ux500_remove,
+	.remove = PLATFORM_REMOVE(stm_ux500_remove),
 };
 
 int __init stm_trace_ux500_init(void)

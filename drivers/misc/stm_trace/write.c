@@ -8,8 +8,8 @@
 
 #include "device.h"
 
-#include <stm_trace/payload.h>
 #include <stm_trace/select.h>
+#include <stm_trace/short_log.h>
 
 /* The most that one record sends with preemption off, if it has a channel to itself. */
 #define STM_TRACE_PIECE 512
@@ -121,7 +121,7 @@ static noinline void stm_trace_write_long(struct stm_trace_device *stm,
 	const struct stm_trace_port *port;
 	u32 left = length;
 
-	if (!channel && preemptible())
+	if (!channel && length > STM_TRACE_PIECE && preemptible())
 		channel = stm_trace_borrow(stm, &borrowed);
 
 	for (; channel && left > STM_TRACE_PIECE; left -= STM_TRACE_PIECE) {
@@ -178,17 +178,8 @@ EXPORT_SYMBOL_GPL(stm_trace_write_buffer);
 /* @name_id is the site that names the console, or 0. */
 void stm_trace_write_text(struct stm_trace_device *stm, const void *text, u32 length, u32 name_id)
 {
-	u32 type = name_id ? STM_TRACE_NAMED_TEXT : STM_TRACE_TEXT;
-	const struct stm_trace_port *port;
-
-	if (unlikely(length > STM_TRACE_PIECE)) {
-		stm_trace_write_long(stm, NULL, type, text, length, name_id);
-		return;
-	}
-	port = stm_trace_enter_on(stm, NULL);
-	stm_trace_put_bytes(port->data, text, length);
-	stm_trace_finish(stm, port, type, length, name_id);
-	stm_trace_leave();
+	stm_trace_write_long(stm, NULL, name_id ? STM_TRACE_NAMED_TEXT : STM_TRACE_TEXT, text,
+			     length, name_id);
 }
 
 /* With @claim, takes a free entry if need be. NULL if there is none. */
@@ -277,14 +268,14 @@ static __always_inline bool stm_trace_put_thread_slice(u32 trailer)
 {
 	struct stm_trace_cpu *cpu = raw_cpu_ptr(&stm_trace_cpus);
 
-	if (unlikely(!in_task() || *stm_trace_named(cpu, current) != stm_trace_name_key(current)))
+	if (unlikely(!in_task() || !stm_trace_is_named(cpu, current)))
 		return false;
 	stm_trace_put_last(READ_ONCE(cpu->channel.port), current->pid, trailer,
 			   stm_trace_is_wide());
 	return true;
 }
 
-/* This and the next such function end the caller's stretch with preemption off. */
+/* This and each later "any" function end the caller's stretch with preemption off. */
 static noinline void stm_trace_write_any_end(struct stm_trace_channel *channel)
 {
 	if (!static_branch_unlikely(&stm_trace_selective_key) || !stm_trace_is_muted_end(channel))
@@ -344,30 +335,64 @@ void stm_trace_write_slice(struct stm_trace_channel *channel, struct stm_trace_s
 }
 EXPORT_SYMBOL_GPL(stm_trace_write_slice);
 
-void stm_trace_write_site(struct stm_trace_channel *channel, struct stm_trace_site *site,
-			  unsigned int size, ...)
+/* @shape is 0 for a caller that sends the arguments itself once the site has a trailer. */
+static noinline void stm_trace_write_planned(struct stm_trace_channel *channel,
+					     struct stm_trace_site *site, unsigned long shape,
+					     const u64 *args)
 {
-	unsigned int length, planned = stm_trace_plan_site(site, size);
 	char payload[STM_TRACE_LOG_SIZE] __uninitialized;
-	const struct stm_trace_port *port;
-	va_list list, all;
-	u32 id;
+	unsigned int length = stm_trace_build_payload(payload, site, args, 0);
+	const struct stm_trace_port *port = stm_trace_enter(channel);
+	u32 id = stm_trace_admit(stm_trace_first(), channel, site);
 
-	va_start(list, size);
-	va_start(all, size);
-	length = stm_trace_build_payload(payload, site, &list, &all, 0);
-	va_end(all);
-	va_end(list);
-
-	port = stm_trace_enter(channel);
-	id = stm_trace_admit(stm_trace_first(), channel, site);
 	if (id) {
 		stm_trace_put_padded(port->data, payload, length);
 		stm_trace_put_trailer(port, STM_TRACE_SITE_TRAILER(id, length));
-		if (planned == STM_TRACE_PLAIN)
-			WRITE_ONCE(site->trailer, STM_TRACE_SITE_TRAILER(id, length));
 	}
+	if (id && !READ_ONCE(site->trailer) &&
+	    (shape ? stm_trace_has_shape(site, shape) : site->planned == STM_TRACE_PLAIN))
+		WRITE_ONCE(site->trailer, STM_TRACE_SITE_TRAILER(id, shape ? 0 : length));
 	stm_trace_leave();
+}
+
+static noinline void stm_trace_write_any_args(struct stm_trace_channel *channel,
+					      struct stm_trace_site *site, unsigned long shape,
+					      const u64 *args)
+{
+	stm_trace_leave();
+	stm_trace_plan_site(site, stm_trace_shape_size(shape));
+	stm_trace_write_planned(channel, site, shape, args);
+}
+
+void stm_trace_write_args(struct stm_trace_channel *channel, struct stm_trace_site *site,
+			  unsigned long shape, const u64 *args)
+{
+	const struct stm_trace_port *port = stm_trace_enter(channel);
+	char payload[STM_TRACE_SHORT_LOG_SIZE] __uninitialized;
+	u32 trailer = READ_ONCE(site->trailer);
+	unsigned long length;
+
+	length = likely(trailer) ? stm_trace_build_short_log(payload, shape, args) : 0;
+	if (unlikely(!length)) {
+		stm_trace_write_any_args(channel, site, shape, args);
+		return;
+	}
+	stm_trace_put_short_log(port, trailer, payload, length);
+	stm_trace_leave();
+}
+EXPORT_SYMBOL_GPL(stm_trace_write_args);
+
+void stm_trace_write_site(struct stm_trace_channel *channel, struct stm_trace_site *site,
+			  unsigned int size, ...)
+{
+	struct stm_trace_fetched fetched __uninitialized;
+	va_list list;
+
+	stm_trace_plan_site(site, size);
+	va_start(list, size);
+	stm_trace_fetch_args(&site->plan, list, &fetched);
+	va_end(list);
+	stm_trace_write_planned(channel, site, 0, fetched.args);
 }
 EXPORT_SYMBOL_GPL(stm_trace_write_site);
 

@@ -58,7 +58,7 @@ static int stm_loan_start_stream(struct stm_loan *loan)
 	return 0;
 }
 
-static int stm_loan_enable(struct coresight_device *csdev, enum cs_mode mode, void *data)
+static int stm_loan_enable(CS_SINK_PARAMETERS(csdev, mode, path))
 {
 	struct stm_loan *loan = stm_loan_of(csdev);
 
@@ -70,7 +70,7 @@ static int stm_loan_enable(struct coresight_device *csdev, enum cs_mode mode, vo
 		if (loan->stream && !loan->stream->ended)
 			return stm_loan_start_stream(loan);
 	}
-	return loan->lender_ops->sink_ops->enable(csdev, mode, data);
+	return loan->lender_ops->sink_ops->enable(csdev, mode, path);
 }
 
 static int stm_loan_disable(struct coresight_device *csdev)
@@ -106,15 +106,17 @@ static int stm_match_child(struct device *child, void *data)
 /* A hold on its driver's module keeps a TMC bound: that driver has no unbind file. */
 static int stm_hold_tmc(struct device *dev, void *data)
 {
-	guard(device)(dev);
+	int found = 0;
 
-	if (!dev->driver || !strstarts(dev->driver->name, LINUX_TMC_DRIVER) ||
-	    !try_module_get(dev->driver->owner))
-		return 0;
-	if (device_for_each_child(dev, data, stm_match_child))
-		return 1;
-	module_put(dev->driver->owner);
-	return 0;
+	device_lock(dev);
+	if (dev->driver && strstarts(dev->driver->name, LINUX_TMC_DRIVER) &&
+	    try_module_get(dev->driver->owner)) {
+		found = device_for_each_child(dev, data, stm_match_child);
+		if (!found)
+			module_put(dev->driver->owner);
+	}
+	device_unlock(dev);
+	return found;
 }
 
 static void stm_put_tmc(struct coresight_device *csdev)

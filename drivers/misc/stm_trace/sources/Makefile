@@ -1,3 +1,3 @@
 # SPDX-License-Identifier: GPL-2.0
 
-obj-$(CONFIG_STM_TRACE) += $(patsubst $(src)/%Makefile,%,$(wildcard $(src)/*/Makefile))
+obj-$(CONFIG_STM_TRACE) += kernel/ boot/ mmio/ gdb/

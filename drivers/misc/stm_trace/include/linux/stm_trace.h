@@ -83,7 +83,9 @@ static __always_inline const struct stm_trace_port *stm_trace_enter(
 	struct stm_trace_channel *channel)
 {
 	preempt_disable_notrace();
-	return READ_ONCE((channel ?: &raw_cpu_ptr(&stm_trace_cpus)->channel)->port);
+	if (likely(!channel))
+		return READ_ONCE(raw_cpu_ptr(&stm_trace_cpus)->channel.port);
+	return READ_ONCE(channel->port);
 }
 
 static __always_inline void stm_trace_leave(void)

@@ -58,7 +58,7 @@ static __always_inline u32 stm_trace_current_context(void)
 /* The name is part of the key, so that exec() and renaming show. */
 static __always_inline unsigned long stm_trace_name_key(const struct task_struct *task)
 {
-	unsigned long key = task->pid;
+	unsigned long key = (u32)task->pid;
 	unsigned int i;
 
 	for (i = 0; i < TASK_COMM_LEN; i += sizeof(long))
@@ -69,7 +69,13 @@ static __always_inline unsigned long stm_trace_name_key(const struct task_struct
 static __always_inline unsigned long *stm_trace_named(struct stm_trace_cpu *cpu,
 						      const struct task_struct *task)
 {
-	return &cpu->named[task->pid % ARRAY_SIZE(cpu->named)];
+	return &cpu->named[(u32)task->pid % ARRAY_SIZE(cpu->named)];
+}
+
+static __always_inline bool stm_trace_is_named(struct stm_trace_cpu *cpu,
+					       const struct task_struct *task)
+{
+	return *stm_trace_named(cpu, task) == stm_trace_name_key(task);
 }
 
 void stm_trace_send_name(struct stm_trace_cpu *cpu, const struct task_struct *task);
@@ -78,7 +84,7 @@ void stm_trace_send_name(struct stm_trace_cpu *cpu, const struct task_struct *ta
 static __always_inline void stm_trace_name_task(struct stm_trace_cpu *cpu,
 						const struct task_struct *task)
 {
-	if (unlikely(*stm_trace_named(cpu, task) != stm_trace_name_key(task)))
+	if (unlikely(!stm_trace_is_named(cpu, task)))
 		stm_trace_send_name(cpu, task);
 }
 

@@ -1,8 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
 
-ifdef KBUILD_EXTMOD
-CONFIG_STM_TRACE_BOOT := m
-endif
-
 obj-$(CONFIG_STM_TRACE_BOOT) += stm_trace_boot.o
 stm_trace_boot-y := boot.o

@@ -4,18 +4,19 @@
  * stm_trace_boot.start=console,sched. An STM, its links and its sink probe in
  * any order, so this tries again whenever a device is bound.
  */
+#undef pr_fmt
 #define pr_fmt(format) KBUILD_MODNAME ": " format
 
 #include <linux/amba/bus.h>
 #include <linux/coresight.h>
 #include <linux/kmod.h>
+#include <linux/module.h>
 #include <linux/platform_device.h>
-#include <linux/slab.h>
+#include <linux/stm_trace_source.h>
 
 #include <stm_trace/console.h>
+#include <stm_trace/kernel.h>
 #include <stm_trace/symbols.h>
-
-#include "../kernel/hooks.h"
 
 static char *boot_words[16];
 static unsigned int boot_word_count;
@@ -116,8 +117,8 @@ static struct coresight_device *boot_find_sink(struct coresight_device *device)
 	struct coresight_device *next, *sink = boot_is_sink(device) ? device : NULL;
 	int i;
 
-	for (i = 0; !sink && i < device->pdata->nr_outconns; i++) {
-		next = READ_ONCE(device->pdata->out_conns[i]->dest_dev);
+	for (i = 0; !sink && i < coresight_output_count(device); i++) {
+		next = coresight_output(device, i);
 		sink = next ? boot_find_sink(next) : NULL;
 	}
 	return sink;

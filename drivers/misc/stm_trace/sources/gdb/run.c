@@ -2,14 +2,11 @@
 /* Verifies a run, and plants and removes its probes. */
 #include <linux/random.h>
 #include <linux/slab.h>
-#include <linux/stm_trace_source.h>
 #include <stm_trace/agent_verify.h>
 
+#include "../source.h"
 #include "machine.h"
 #include "run.h"
-
-#define stm_trace_gdb_refuse(message, error, ...) \
-	(snprintf(message, STM_TRACE_GDB_MESSAGE_SIZE, __VA_ARGS__), (error))
 
 /* A recording may outlast this module, so the IDs do not start from the same one each time. */
 static u32 stm_trace_gdb_take_ids(unsigned int count)
@@ -46,7 +43,7 @@ static int stm_trace_gdb_prepare(struct stm_trace_gdb_session *session,
 	const char *wrong = agent_verify_location(verifier, run, index);
 
 	if (wrong)
-		return stm_trace_gdb_refuse(
+		return stm_trace_refuse(
 			message, -EINVAL, "tracepoint %u: %s (expression %u, byte %u)",
 			location->tracepoint, wrong, verifier->expression + 1, verifier->at);
 	probe->steps =
@@ -100,7 +97,7 @@ static int stm_trace_gdb_plant(struct stm_trace_gdb_session *session,
 		int error = register_kprobe(&session->probes[session->registered].kprobe);
 
 		if (error)
-			return stm_trace_gdb_refuse(
+			return stm_trace_refuse(
 				message, error,
 				"tracepoint %u: cannot probe %s: kprobes refuses this address (%pe)",
 				location->tracepoint, location->name, ERR_PTR(error));
@@ -118,7 +115,7 @@ struct stm_trace_gdb_session *stm_trace_gdb_start(struct stm_trace_gdb_run *run,
 	if (!wrong && run->word_size != sizeof(long))
 		wrong = "the run is for another architecture";
 	if (wrong)
-		return ERR_PTR(stm_trace_gdb_refuse(message, -EINVAL, "%s", wrong));
+		return ERR_PTR(stm_trace_refuse(message, -EINVAL, "%s", wrong));
 
 	session = kvzalloc(struct_size(session, probes, run->location_count), GFP_KERNEL);
 	if (!session)

@@ -3,27 +3,26 @@
 # Sources run under the function tracer.
 ccflags-remove-y += $(CC_FLAGS_FTRACE)
 
-lacking = $(strip $(foreach option,$(1),$(if $(CONFIG_$(option)),,CONFIG_$(option))))
+obj-$(CONFIG_STM_TRACE_SYMBOLS) += stm_trace_symbols.o
+stm_trace_symbols-y := symbols.o
 
-# $(call source,NAME,SYMBOL,NEEDS) builds NAME.c under CONFIG_STM_TRACE_SYMBOL.
-# Out of tree, that is set if the kernel has each of the options NEEDS.
-define source
-ifdef KBUILD_EXTMOD
-ifeq ($(call lacking,$(3)),)
-CONFIG_STM_TRACE_$(2) := m
-else ifeq ($(findstring s,$(firstword -$(MAKEFLAGS))),)
-$$(info stm_trace_$(1) is left out: the kernel lacks $(call lacking,$(3)))
-endif
-endif
-obj-$$(CONFIG_STM_TRACE_$(2)) += stm_trace_$(1).o
-stm_trace_$(1)-y := $(1).o
-endef
+obj-$(CONFIG_STM_TRACE_HOOKS) += stm_trace_hooks.o
+stm_trace_hooks-y := hooks.o
 
-$(eval $(call source,symbols,SYMBOLS,KALLSYMS))
-$(eval $(call source,hooks,HOOKS,TRACING))
-$(eval $(call source,console,CONSOLE,TRACING PRINTK))
-$(eval $(call source,sched,SCHED,TRACING))
-$(eval $(call source,irq,IRQ,TRACING))
-$(eval $(call source,event,EVENT,EVENT_TRACING PERF_EVENTS KALLSYMS))
-$(eval $(call source,function,FUNCTION,DYNAMIC_FTRACE KALLSYMS))
-$(eval $(call source,graph,GRAPH,DYNAMIC_FTRACE KALLSYMS KRETPROBES))
+obj-$(CONFIG_STM_TRACE_CONSOLE) += stm_trace_console.o
+stm_trace_console-y := console.o
+
+obj-$(CONFIG_STM_TRACE_SCHED) += stm_trace_sched.o
+stm_trace_sched-y := sched.o
+
+obj-$(CONFIG_STM_TRACE_IRQ) += stm_trace_irq.o
+stm_trace_irq-y := irq.o
+
+obj-$(CONFIG_STM_TRACE_EVENT) += stm_trace_event.o
+stm_trace_event-y := event.o
+
+obj-$(CONFIG_STM_TRACE_FUNCTION) += stm_trace_function.o
+stm_trace_function-y := function.o
+
+obj-$(CONFIG_STM_TRACE_GRAPH) += stm_trace_graph.o
+stm_trace_graph-y := graph.o

@@ -109,7 +109,7 @@ static DECLARE_WORK(event_reopen_work, event_reopen);
 static int event_cpu_online(unsigned int cpu)
 {
 	cpumask_set_cpu(cpu, &event_new_cpus);
-	queue_work(system_unbound_wq, &event_reopen_work);
+	queue_work(system_dfl_wq, &event_reopen_work);
 	return 0;
 }
 

@@ -33,7 +33,10 @@ static __always_inline unsigned long function_key(const struct ftrace_ops *ops)
 	return (unsigned long)ops + current->pid;
 }
 
-/* With preemption off. Says who is running, if that is news. Returns false if @ops is not the filter in force. */
+/*
+ * With preemption off. Says who is running, if that is news. Returns false if
+ * @ops is not the filter in force.
+ */
 static bool function_announce(struct function_cpu *cpu, const struct ftrace_ops *ops)
 {
 	if (ops != READ_ONCE(function_ops))
@@ -129,7 +132,7 @@ static void function_remind(struct work_struct *work)
 
 	for_each_possible_cpu(cpu)
 		WRITE_ONCE(per_cpu(function_cpus, cpu).announced, 0);
-	queue_delayed_work(system_unbound_wq, to_delayed_work(work), FUNCTION_REMINDER_PERIOD);
+	queue_delayed_work(system_dfl_wq, to_delayed_work(work), FUNCTION_REMINDER_PERIOD);
 }
 
 static DECLARE_DELAYED_WORK(function_reminder, function_remind);
@@ -258,7 +261,7 @@ static int function_start(const char *globs, u32 size, bool with_stack, char *me
 	check_trace_callback_type_task_rename(function_rename_probe);
 	if (error)
 		return error;
-	queue_delayed_work(system_unbound_wq, &function_reminder, FUNCTION_REMINDER_PERIOD);
+	queue_delayed_work(system_dfl_wq, &function_reminder, FUNCTION_REMINDER_PERIOD);
 
 	mutex_lock(&function_lock);
 	function_globs = kvmemdup(globs, size, GFP_KERNEL);

@@ -66,7 +66,7 @@ static void graph_report_missed(void)
 static void graph_poll(struct work_struct *work)
 {
 	graph_report_missed();
-	queue_delayed_work(system_unbound_wq, to_delayed_work(work), GRAPH_LOSS_PERIOD);
+	queue_delayed_work(system_dfl_wq, to_delayed_work(work), GRAPH_LOSS_PERIOD);
 }
 
 static DECLARE_DELAYED_WORK(graph_poller, graph_poll);
@@ -118,7 +118,7 @@ static int graph_start(u64 *addresses, unsigned int count)
 		if (error)
 			addresses[i] = 0;
 	}
-	queue_delayed_work(system_unbound_wq, &graph_poller, GRAPH_LOSS_PERIOD);
+	queue_delayed_work(system_dfl_wq, &graph_poller, GRAPH_LOSS_PERIOD);
 	return 0;
 }
 

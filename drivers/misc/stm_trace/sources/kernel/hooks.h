@@ -5,7 +5,7 @@
 
 #include <stm_trace/kernel.h>
 
-#include "source.h"
+#include "../source.h"
 
 /* Checks a command that should be STM_TRACE_HOOK_START, with no other flags than @flags. */
 int stm_trace_check_start(u32 command, const void *data, u32 size, u32 flags, char *message);
@@ -30,10 +30,24 @@ u32 stm_trace_put_stack(const struct stm_trace_port *port, unsigned long first);
 /* Whether this context is in the above, whose calls are no part of the traced work. */
 bool stm_trace_is_unwinding(void);
 
-/* With preemption off, as in any tracepoint's probe. */
+/* With preemption off. */
 static __always_inline struct stm_trace_cpu *stm_trace_this_cpu(void)
 {
 	return raw_cpu_ptr(&stm_trace_cpus);
+}
+
+/* Around the stores of a probe whose tracepoint can be reached with preemption on. */
+static __always_inline struct stm_trace_cpu *stm_trace_probe_enter(void)
+{
+	if (TRACEPOINTS_ARE_PREEMPTIBLE)
+		preempt_disable_notrace();
+	return stm_trace_this_cpu();
+}
+
+static __always_inline void stm_trace_probe_leave(void)
+{
+	if (TRACEPOINTS_ARE_PREEMPTIBLE)
+		preempt_enable_notrace();
 }
 
 /* Names @task in the stream, and gives its ID. Readers know the idle tasks. */

@@ -9,14 +9,15 @@
 
 static __always_inline void irq_put(unsigned int hook, u32 value, const char *name)
 {
-	struct stm_trace_cpu *cpu = stm_trace_this_cpu();
-	const struct stm_trace_port *port = READ_ONCE(cpu->channel.port);
 	u32 length = name ? strnlen(name, IRQ_NAME_LIMIT) : 0;
+	struct stm_trace_cpu *cpu = stm_trace_probe_enter();
+	const struct stm_trace_port *port = READ_ONCE(cpu->channel.port);
 
 	stm_trace_put_bytes(port->data, name, length);
 	stm_trace_put(port->data, stm_trace_task_id(cpu, current), sizeof(u32));
 	stm_trace_put_end(port, STM_TRACE_INTERRUPT_WORD(hook, value), STM_TRACE_INTERRUPT,
 			  STM_TRACE_PADDED(length) + 2 * sizeof(u32));
+	stm_trace_probe_leave();
 }
 
 static void irq_entry_probe(void *data, int irq, struct irqaction *action)

@@ -7,7 +7,7 @@
 
 #include <stm_trace/symbols.h>
 
-#include "source.h"
+#include "../source.h"
 
 static DEFINE_MUTEX(symbols_lock);
 static struct stm_trace_symbol_table symbols_table;
@@ -68,7 +68,7 @@ static struct notifier_block symbols_notifier = {
 	.priority = INT_MAX,
 };
 
-static int symbols_add_function(void *last, const char *name, unsigned long address)
+static int symbols_add_function(KALLSYMS_PARAMETERS(last, name, address))
 {
 	unsigned long size, offset;
 

@@ -20,6 +20,12 @@ static __always_inline struct stm_mmio_mapping *stm_mmio_find(unsigned long virt
 
 static __always_inline u64 stm_mmio_read(const void __iomem *from, unsigned int order)
 {
+	/*
+	 * Only normal memory gets here unaligned. For an erratum of the Cortex-A57, the
+	 * accessors below become load-acquires, which fault unless they are aligned.
+	 */
+	if (unlikely(!IS_ALIGNED((__force unsigned long)from, 1 << order)))
+		return stm_trace_load((__force const void *)from, 1 << order);
 	if (order == 2)
 		return __raw_readl(from);
 	if (order == 3)

@@ -94,13 +94,14 @@ static int stm_mmio_register(char *message)
 	for (i = 0; i < ARRAY_SIZE(functions); i++) {
 		error = ftrace_set_filter(&stm_mmio_ops, functions[i], strlen(functions[i]), 0);
 		if (error)
-			return stm_mmio_refuse(message, error, "ftrace cannot hook %s()",
-					       functions[i]);
+			return stm_trace_refuse(message, error, "ftrace cannot hook %s()",
+						functions[i]);
 	}
 	error = register_ftrace_function(&stm_mmio_ops);
 	if (error == -EBUSY)
-		return stm_mmio_refuse(message, error,
-				       "kernel.ftrace_enabled is 0, or a live patch is in the way");
+		return stm_trace_refuse(
+			message, error,
+			"kernel.ftrace_enabled is 0, or a live patch is in the way");
 	return error;
 }
 
@@ -122,8 +123,8 @@ int stm_mmio_hooks_install(char *message)
 	if (error)
 		return error;
 	if (!stm_mmio_faults_arrive())
-		return stm_mmio_refuse(message, -EOPNOTSUPP,
-				       "this kernel's faults bypass fixup_exception()");
+		return stm_trace_refuse(message, -EOPNOTSUPP,
+					"this kernel's faults bypass fixup_exception()");
 	/* For calls that were already past their hook. */
 	synchronize_rcu_tasks();
 	return 0;

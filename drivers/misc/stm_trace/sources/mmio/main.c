@@ -29,9 +29,9 @@ static int stm_mmio_command(struct stm_trace_source *source, u32 command, void *
 	if (command != STM_TRACE_MMIO_START || !size || size % each)
 		return -EINVAL;
 	if (security_locked_down(LOCKDOWN_MMIOTRACE))
-		return stm_mmio_refuse(message, -EPERM, "the kernel is locked down");
+		return stm_trace_refuse(message, -EPERM, "the kernel is locked down");
 	if (stm_mmio_started)
-		return stm_mmio_refuse(message, -EBUSY, "this recording already traces registers");
+		return stm_trace_refuse(message, -EBUSY, "this recording already traces registers");
 	error = stm_mmio_ranges_set(data, size / each, message);
 	if (error)
 		return error;

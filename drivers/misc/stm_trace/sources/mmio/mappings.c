@@ -105,7 +105,8 @@ static struct stm_mmio_mapping *stm_mmio_add(const struct stm_mmio_extent *asked
 		type == PTE_ATTRINDX(MT_DEVICE_nGnRE) || type == PTE_ATTRINDX(MT_DEVICE_nGnRnE);
 	stm_mmio_choose_armed_part(mapping);
 
-	mapping->alias = __ioremap_prot(mapping->pages.phys, mapping->pages.size, prot);
+	mapping->alias =
+		__ioremap_prot(mapping->pages.phys, mapping->pages.size, IOREMAP_PROT(prot));
 	id = idr_alloc_cyclic(&stm_mmio_ids, mapping, 1, STM_TRACE_MMIO_MAX_ID + 1, GFP_KERNEL);
 	mapping->id = max(id, 0);
 	if (id < 0 || !mapping->alias) {
@@ -151,8 +152,8 @@ int stm_mmio_mappings_arm(char *message)
 	stm_mmio_unlock();
 
 	if (error == -ENOSPC)
-		return stm_mmio_refuse(message, error, "these ranges have more than %u mappings",
-				       STM_TRACE_MMIO_MAX_ID);
+		return stm_trace_refuse(message, error, "these ranges have more than %u mappings",
+					STM_TRACE_MMIO_MAX_ID);
 	return error;
 }
 
@@ -163,7 +164,7 @@ void __iomem *stm_mmio_ioremap(phys_addr_t phys, size_t size, pgprot_t prot, uns
 	void __iomem *address;
 
 	stm_mmio_lock();
-	address = __ioremap_prot(phys, size, prot);
+	address = __ioremap_prot(phys, size, IOREMAP_PROT(prot));
 	asked.virt = (__force unsigned long)address;
 	if (stm_mmio_arming && stm_mmio_is_wanted(phys, size) && stm_mmio_is_io(asked.virt))
 		mapping = stm_mmio_add(&asked);

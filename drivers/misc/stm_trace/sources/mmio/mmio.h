@@ -8,15 +8,11 @@
 #ifndef STM_MMIO_H
 #define STM_MMIO_H
 
-#include <linux/stm_trace_source.h>
-
 #include <stm_trace/mmio.h>
 
-struct pt_regs;
+#include "../source.h"
 
-/* Explains an error to the user, and yields it. */
-#define stm_mmio_refuse(message, error, ...) \
-	(snprintf(message, STM_TRACE_MESSAGE_SIZE, __VA_ARGS__), error)
+struct pt_regs;
 
 /* Virtual addresses that lead to consecutive physical ones. */
 struct stm_mmio_extent {

@@ -17,16 +17,16 @@ static int stm_mmio_add_range(u64 address, u64 size, const char *device, char *m
 	const char *forbidden;
 
 	if (!size || last < address || last > PHYS_MASK)
-		return stm_mmio_refuse(message, -EINVAL,
-				       "%#llx+%#llx is not a range of physical addresses", address,
-				       size);
+		return stm_trace_refuse(message, -EINVAL,
+					"%#llx+%#llx is not a range of physical addresses", address,
+					size);
 	forbidden = stm_mmio_forbidden(first_page, PAGE_ALIGN(last + 1) - first_page);
 	if (forbidden)
-		return stm_mmio_refuse(message, -EPERM, "%s%s%#llx+%#llx shares a page with %s",
-				       device, *device ? " at " : "", address, size, forbidden);
+		return stm_trace_refuse(message, -EPERM, "%s%s%#llx+%#llx shares a page with %s",
+					device, *device ? " at " : "", address, size, forbidden);
 	if (stm_mmio_range_count == STM_TRACE_MMIO_MAX_RANGES)
-		return stm_mmio_refuse(message, -E2BIG, "at most %u ranges can be traced",
-				       STM_TRACE_MMIO_MAX_RANGES);
+		return stm_trace_refuse(message, -E2BIG, "at most %u ranges can be traced",
+					STM_TRACE_MMIO_MAX_RANGES);
 	range->address = address;
 	range->size = size;
 	strscpy_pad(range->device, device, sizeof(range->device));
@@ -46,8 +46,8 @@ static int stm_mmio_add_resources(struct device *dev, const struct resource *res
 			error = stm_mmio_add_range(resources[i].start, resource_size(&resources[i]),
 						   dev_name(dev), message);
 	if (!error && stm_mmio_range_count == before)
-		error = stm_mmio_refuse(message, -ENXIO, "%s has no memory-mapped registers",
-					dev_name(dev));
+		error = stm_trace_refuse(message, -ENXIO, "%s has no memory-mapped registers",
+					 dev_name(dev));
 	put_device(dev);
 	return error;
 }
@@ -68,8 +68,8 @@ static int stm_mmio_add_device(const char *name, char *message)
 		return stm_mmio_add_resources(dev, to_pci_dev(dev)->resource, PCI_STD_NUM_BARS,
 					      message);
 #endif
-	return stm_mmio_refuse(message, -ENODEV, "no platform, AMBA or PCI device is named %s",
-			       name);
+	return stm_trace_refuse(message, -ENODEV, "no platform, AMBA or PCI device is named %s",
+				name);
 }
 
 int stm_mmio_ranges_set(const struct stm_trace_mmio_range *wanted, unsigned int count,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Registering a source, and refusing its commands. */
-#ifndef STM_TRACE_KERNEL_SOURCE_H
-#define STM_TRACE_KERNEL_SOURCE_H
+#ifndef STM_TRACE_SOURCES_SOURCE_H
+#define STM_TRACE_SOURCES_SOURCE_H
 
 #include <linux/module.h>
 #include <linux/security.h>
@@ -11,7 +11,7 @@
 #define stm_trace_refuse(message, error, ...) \
 	(snprintf(message, STM_TRACE_MESSAGE_SIZE, __VA_ARGS__), error)
 
-/* These sources show what tracefs does, so lockdown forbids them with it. */
+/* For a source that shows what tracefs does: lockdown forbids the two together. */
 static inline int stm_trace_check_lockdown(char *message)
 {
 	if (security_locked_down(LOCKDOWN_TRACEFS))
