@@ -10,6 +10,7 @@
 #include <stm_trace/sink.h>
 #include "capture.h"
 #include "child.h"
+#include "files.h"
 
 #define STREAM_DEVICE "/dev/" STREAM_MODULE
 #define DEFAULT_FIFO_SIZE MIB

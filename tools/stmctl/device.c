@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 #include "device.h"
+#include "files.h"
 
 static const struct option_spec device_options[] = {
 	{ "device", "PATH", "the STM (" DEFAULT_DEVICE "; others are /dev/stm_traceN)", option_text,
@@ -20,7 +21,7 @@ void device_init(struct device *device, struct command_line *line)
 	options_add(line, device_options, device);
 }
 
-int device_refresh(struct device *device)
+static int device_refresh(struct device *device)
 {
 	if (!ioctl(device->fd, STM_TRACE_IOC_INFO, &device->info))
 		return 0;

@@ -19,7 +19,6 @@ struct device {
 void device_init(struct device *device, struct command_line *line);
 int device_open(struct device *device);
 void device_close(struct device *device);
-int device_refresh(struct device *device);
 
 /* Says that @action failed, and what errno means for this device. */
 int device_fail(struct device *device, const char *action);

@@ -52,9 +52,9 @@ static int check_permissions(struct device *device)
 		return doctor_broken(
 			"permissions",
 			"user %u may not open %s (mode %04o, owner %u, group %u)\n"
-			"Run as root. To let other users write events, give the node a group\n"
-			"that they are in, with a udev rule such as:\n"
-			"  KERNEL==\"%s\", GROUP=\"tracing\", MODE=\"0660\"",
+			"Run as root. To let other users write events, add them to the group\n"
+			"stmtrace, which gets the node from this udev rule:\n"
+			"  KERNEL==\"%s\", GROUP=\"stmtrace\", MODE=\"0660\"",
 			getuid(), device->path, status.st_mode & 07777, status.st_uid,
 			status.st_gid, basename(device->path));
 	}

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include "doctor.h"
+#include "files.h"
 
 #define DEVICE_TREE "/sys/firmware/devicetree/base"
 #define OUR_DRIVER "stm_trace"

@@ -27,7 +27,9 @@ static void print_usage(FILE *to)
 	fputs("Usage: stmctl COMMAND [OPTION...]\n\nControls a System Trace Module.\n\n", to);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		fprintf(to, "  %-10s %s\n", commands[i].name, commands[i].summary);
-	fputs("\nEach command has --help. stmctl --version gives the version.\n", to);
+	fputs("\nEach command has --help. stmctl --version gives the version.\n"
+	      "stmview reads the recordings.\n",
+	      to);
 }
 
 static int run(int argc, char **argv)
@@ -36,7 +38,7 @@ static int run(int argc, char **argv)
 		print_usage(stderr);
 		return EXIT_USAGE;
 	}
-	if (!strcmp(*argv, "--help") || !strcmp(*argv, "-h")) {
+	if (!strcmp(*argv, "--help") || !strcmp(*argv, "-h") || !strcmp(*argv, "help")) {
 		print_usage(stdout);
 		return EXIT_SUCCESS;
 	}
@@ -47,7 +49,10 @@ static int run(int argc, char **argv)
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		if (!strcmp(*argv, commands[i].name))
 			return commands[i].run(argc, argv);
-	say("no command '%s' (see stmctl --help)", *argv);
+	if (**argv == '-')
+		say("options go after the command (see stmctl --help)");
+	else
+		say("no command '%s' (see stmctl --help)", *argv);
 	return EXIT_USAGE;
 }
 

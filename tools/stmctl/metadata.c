@@ -8,6 +8,7 @@
 #include <sys/ioctl.h>
 #include <sys/utsname.h>
 #include <time.h>
+#include "files.h"
 #include "metadata.h"
 
 #define USUAL_BUFFER_SIZE (64 * KIB)

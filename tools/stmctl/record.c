@@ -6,6 +6,7 @@
 #include "child.h"
 #include "commands.h"
 #include "recorder.h"
+#include "rescuer.h"
 #include "selection.h"
 #include "signals.h"
 
@@ -34,11 +35,16 @@ static bool handle_signals(struct child *child)
 
 static void record_until_end(struct recorder *recorder, struct child *child, struct pollfd *signals)
 {
+	pid_t rescuer = rescuer_start(recorder);
 	enum recorder_event event;
 
+	/* Only now is the recording safe from any signal. */
+	if (!child->pid && !recorder->options.quiet)
+		say("recording to %s; Ctrl-C stops", recorder->output.name);
 	do
 		event = recorder_wait(recorder, signals, 1);
 	while (event == RECORDER_READY && !handle_signals(child));
+	rescuer_dismiss(recorder, rescuer);
 
 	if (event == RECORDER_TRIGGERED && !recorder->options.quiet)
 		say("triggered: saving the flight recording");
@@ -75,11 +81,13 @@ int command_record(int argc, char **argv)
 	options_add(&line, record_options, &recorder.options.start);
 	command = options_parse(&line, argc, argv);
 
+	/* Otherwise COMMAND would write to the first STM, which is not being recorded. */
+	if (strcmp(recorder.device.path, DEFAULT_DEVICE))
+		setenv("STMTRACE_DEVICE", recorder.device.path, 1);
+
 	signals.fd = signals_catch();
 	if (signals.fd < 0 || recorder_start(&recorder, command))
 		return EXIT_FAILURE;
-	if (!*command && !recorder.options.quiet)
-		say("recording to %s; Ctrl-C stops", recorder.output.name);
 	if ((!*command || !child_start(&child, command, !strcmp(recorder.options.path, "-"))) &&
 	    !recorder_commit(&recorder))
 		record_until_end(&recorder, &child, &signals);

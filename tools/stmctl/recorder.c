@@ -291,10 +291,15 @@ static int stop(struct recorder *recorder)
 
 int recorder_finish(struct recorder *recorder)
 {
-	struct device *device = &recorder->device;
-
 	if (recorder->started && stop(recorder))
 		recorder->failed = true;
+	return recorder_finish_stopped(recorder);
+}
+
+int recorder_finish_stopped(struct recorder *recorder)
+{
+	struct device *device = &recorder->device;
+
 	if (!recorder->committed || save(recorder))
 		recorder->failed = true;
 	if (output_close(&recorder->output))

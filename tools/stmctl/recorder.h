@@ -66,5 +66,7 @@ int recorder_commit(struct recorder *recorder);
 enum recorder_event recorder_wait(struct recorder *recorder, struct pollfd *fds, size_t count);
 /* Stops, saves, reports and puts everything back. Fails also if the buffer wrapped. */
 int recorder_finish(struct recorder *recorder);
+/* The same, where tracing has already stopped. */
+int recorder_finish_stopped(struct recorder *recorder);
 
 #endif

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include "commands.h"
+#include "files.h"
 #include "settings.h"
 #include "sinks.h"
 

@@ -5,10 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
+#include "files.h"
 #include "sinks.h"
-
-/* What the page allocator gives in one piece, with the smallest pages. */
-#define LARGEST_PLAIN_ALLOCATION (4 * MIB)
 
 static enum sink_kind kind_of(const char *name)
 {
@@ -164,6 +163,14 @@ static bool etr_takes_scattered_pages(const struct sink *sink)
 	       path_exists(CORESIGHT_DEVICES "/%s/../iommu_group", sink->name);
 }
 
+/* What the page allocator gives in one piece: 4 MiB, or with larger pages one huge page. */
+static uint64_t largest_plain_allocation(void)
+{
+	uint64_t page = getpagesize();
+
+	return MAX(4 * MIB, page / sizeof(uint64_t) * page);
+}
+
 /* Asking for more contiguous memory than can exist makes the kernel warn. */
 uint64_t etr_largest_size(const struct sink *sink)
 {
@@ -171,7 +178,7 @@ uint64_t etr_largest_size(const struct sink *sink)
 
 	if (!etr_takes_scattered_pages(sink))
 		largest = MIN(largest,
-			      MAX(memory_info("CmaFree:") / 8 * 7, LARGEST_PLAIN_ALLOCATION));
+			      MAX(memory_info("CmaFree:") / 8 * 7, largest_plain_allocation()));
 	return MAX(largest / MIB, 1) * MIB;
 }
 

@@ -1,15 +1,27 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include "files.h"
 #include "undo.h"
 #include "util.h"
 
 #define LOG_FOLDER "/run/stmctl"
 #define VALUE_SIZE 32
+
+/* With a second lock, which is independent of flock()'s. */
+int undo_make_others_wait(struct undo *undo, bool wait)
+{
+	struct flock lock = { .l_type = wait ? F_WRLCK : F_UNLCK };
+
+	if (fcntl(fileno(undo->log), F_OFD_SETLKW, &lock))
+		return fail("cannot lock the log in " LOG_FOLDER ": %m");
+	return 0;
+}
 
 int undo_open(struct undo *undo, const char *source)
 {
@@ -22,6 +34,9 @@ int undo_open(struct undo *undo, const char *source)
 	undo->log = fopen(path, "a+e");
 	if (!undo->log) {
 		result = fail("cannot keep the sinks' settings in %s: %m", path);
+	} else if (undo_make_others_wait(undo, true) || undo_make_others_wait(undo, false)) {
+		result = -1;
+		undo_close(undo);
 	} else if (flock(fileno(undo->log), LOCK_EX | LOCK_NB)) {
 		result = fail("%s is busy: another stmctl is starting or saving a recording",
 			      source);
@@ -72,7 +87,10 @@ void undo_revert(struct undo *undo)
 
 void undo_close(struct undo *undo)
 {
-	if (undo->log)
-		fclose(undo->log);
+	if (!undo->log)
+		return;
+	/* First, so that whoever has waited finds it free. */
+	flock(fileno(undo->log), LOCK_UN);
+	fclose(undo->log);
 	undo->log = NULL;
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -9,16 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 #include "util.h"
-
-#define FORMAT_INTO(buffer, format)                                   \
-	do {                                                          \
-		va_list arguments;                                    \
-		va_start(arguments, format);                          \
-		vsnprintf(buffer, sizeof(buffer), format, arguments); \
-		va_end(arguments);                                    \
-	} while (0)
 
 void say(const char *format, ...)
 {
@@ -92,46 +82,6 @@ struct size_text size_text(uint64_t bytes)
 		snprintf(size.text, sizeof(size.text), "%.*f %s", bytes % unit != 0,
 			 (double)bytes / unit, unit == MIB ? "MiB" : "KiB");
 	return size;
-}
-
-int read_text(char *text, size_t size, const char *path_format, ...)
-{
-	char path[PATH_MAX];
-	ssize_t length;
-	int fd;
-
-	FORMAT_INTO(path, path_format);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return -1;
-	length = read(fd, text, size - 1);
-	close(fd);
-	if (length < 0)
-		return -1;
-	if (length && text[length - 1] == '\n')
-		length--;
-	text[length] = '\0';
-	return length;
-}
-
-int write_text(const char *path, const char *text)
-{
-	int fd = open(path, O_WRONLY | O_CLOEXEC);
-	ssize_t written;
-
-	if (fd < 0)
-		return -1;
-	written = write(fd, text, strlen(text));
-	close(fd);
-	return written < 0 ? -1 : 0;
-}
-
-bool path_exists(const char *path_format, ...)
-{
-	char path[PATH_MAX];
-
-	FORMAT_INTO(path, path_format);
-	return !access(path, F_OK);
 }
 
 uint64_t monotonic_ms(void)

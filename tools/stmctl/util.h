@@ -12,6 +12,15 @@
 #define MIB (1024 * KIB)
 #define GIB (1024 * MIB)
 
+/* For a variadic function whose last named parameter is @format. */
+#define FORMAT_INTO(buffer, format)                                   \
+	do {                                                          \
+		va_list arguments;                                    \
+		va_start(arguments, format);                          \
+		vsnprintf(buffer, sizeof(buffer), format, arguments); \
+		va_end(arguments);                                    \
+	} while (0)
+
 /* One line on standard error. Both keep errno, and take %m. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define fail(...) (say(__VA_ARGS__), -1)
@@ -30,12 +39,6 @@ struct size_text {
 
 struct size_text size_text(uint64_t bytes);
 #define SIZE_TEXT(bytes) (size_text(bytes).text)
-
-/* Small files, as in sysfs, without their last newline. These only set errno. */
-int read_text(char *text, size_t size, const char *path_format, ...)
-	__attribute__((format(printf, 3, 4)));
-int write_text(const char *path, const char *text);
-bool path_exists(const char *path_format, ...) __attribute__((format(printf, 1, 2)));
 
 uint64_t monotonic_ms(void);
 

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include "child.h"
+#include "files.h"
 #include "kernel.h"
 
 #define MODULE "stm_trace_gdb"

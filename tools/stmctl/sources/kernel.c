@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <stm_trace/console.h>
+#include "files.h"
 #include "kernel.h"
 #include "symbols.h"
 
