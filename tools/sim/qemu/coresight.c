@@ -4,7 +4,7 @@
 #include "qemu/module.h"
 #include "qemu/units.h"
 #include "qapi/error.h"
-#include "hw/qdev-properties.h"
+#include "compat.h"
 #include "coresight.h"
 
 #define TYPE_CORESIGHT "stmsim-coresight"
@@ -202,7 +202,7 @@ static void coresight_realize(DeviceState *dev, Error **errp)
     }
 }
 
-static Property coresight_properties[] = {
+static PropertyEntry coresight_properties[] = {
     DEFINE_PROP_UINT32("stms", CoreSight, stm_count, 1),
     DEFINE_PROP_BOOL("stm32", CoreSight, stm32, false),
     DEFINE_PROP_UINT32("ports", CoreSight, ports, 65536),
@@ -224,7 +224,7 @@ static Property coresight_properties[] = {
     DEFINE_PROP_UINT32("other-channel", CoreSight, other_channel, 100),
     DEFINE_PROP_BOOL("busy-stuck", CoreSight, busy_stuck, false),
     DEFINE_PROP_BOOL("debug-denied", CoreSight, debug_denied, false),
-    DEFINE_PROP_END_OF_LIST(),
+    END_OF_PROPERTIES
 };
 
 static void coresight_class_init(ObjectClass *klass, void *data)

@@ -8,8 +8,7 @@
 #include "qemu/main-loop.h"
 #include "qemu/processor.h"
 #include "hw/core/cpu.h"
-#include "sysemu/cpu-timers.h"
-#include "sysemu/cpus.h"
+#include "compat.h"
 #include "fifo.h"
 
 /* Stopping and waking a host thread takes about this long. */
@@ -50,13 +49,13 @@ static bool spin_until(int64_t deadline)
         deadline - qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL) > SPIN_LIMIT_NS) {
         return false;
     }
-    qemu_mutex_unlock_iothread();
+    bql_unlock();
     /* The clock stands still once QEMU has asked the CPU to stop. */
     while (qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL) <= deadline &&
            !qatomic_read(&current_cpu->stop)) {
         cpu_relax();
     }
-    qemu_mutex_lock_iothread();
+    bql_lock();
     return !current_cpu->stop;
 }
 

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-softmmu_ss.add(files(
+# QEMU 7.2 has the second name.
+get_variable('system_ss', get_variable('softmmu_ss', '')).add(files(
   'block.c',
   'coresight.c',
   'fifo.c',

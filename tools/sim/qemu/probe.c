@@ -2,7 +2,7 @@
 #include "qemu/osdep.h"
 #include "qemu/error-report.h"
 #include "qapi/error.h"
-#include "sysemu/sysemu.h"
+#include "compat.h"
 #include "probe.h"
 
 static G_NORETURN void probe_failed(Probe *p)

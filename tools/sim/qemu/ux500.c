@@ -5,7 +5,7 @@
 #include "qemu/units.h"
 #include "qapi/error.h"
 #include "hw/core/cpu.h"
-#include "hw/qdev-properties.h"
+#include "compat.h"
 #include "block.h"
 #include "fifo.h"
 #include "nibbles.h"
@@ -287,13 +287,13 @@ static void ux500_realize(DeviceState *dev, Error **errp)
     }
 }
 
-static Property ux500_properties[] = {
+static PropertyEntry ux500_properties[] = {
     DEFINE_PROP_UINT64("port-rate", Ux500, port_rate, 400000000),
     DEFINE_PROP_STRING("probe", Ux500, probe.path),
     DEFINE_PROP_BOOL("single-master", Ux500, single_master, false),
     DEFINE_PROP_UINT32("other-hz", Ux500, other_hz, 0),
     DEFINE_PROP_UINT32("other-channel", Ux500, other_channel, 100),
-    DEFINE_PROP_END_OF_LIST(),
+    END_OF_PROPERTIES
 };
 
 static void ux500_class_init(ObjectClass *klass, void *data)

@@ -84,6 +84,8 @@ static pid_t spawn(char **argv, int stdin_fd, int stdout_fd)
 	dup2(errors[WRITE_END], STDERR_FILENO);
 	execvp(argv[0], argv);
 	program_invocation_short_name = "stmsim";
+	if (errno == ENOENT && strchr(argv[0], '/'))
+		err(EXIT_NOT_FOUND, "%s (the board sees only the current folder)", argv[0]);
 	err(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "%s", argv[0]);
 }
 

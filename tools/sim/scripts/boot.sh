@@ -40,6 +40,11 @@ compose_qemu_command() {
 	local cma=$((memory * 5 / 8 > 2560 ? 2560 : memory * 5 / 8))
 	local arguments="console=ttyAMA0 loglevel=$boot_log_level panic=-1 oops=panic"
 	arguments+=" sysctl.kernel.panic_on_rcu_stall=1 printk.devkmsg=on"
+	if [ -n "${DEBIAN_ROOT:-}" ]; then
+		arguments+=" rdinit=/etc/load-modules maxcpus=1"
+		# These are slow to emulate, and a busy host would look like a lock-up.
+		arguments+=" mitigations=off kpti=0 cryptomgr.notests lsm=lockdown audit=0 nowatchdog"
+	fi
 
 	qemu_command=("$QEMU" -nodefaults -display none -no-reboot -smp "$cpus" -m "$memory")
 	if [ "$arch" = arm64 ]; then
@@ -55,7 +60,7 @@ compose_qemu_command() {
 	fi
 	[ -n "$stock_qemu" ] || qemu_command+=(-device "$device")
 	qemu_command+=(
-		-kernel "$KERNEL/arch/$arch/boot/$(kernel_image "$arch")"
+		-kernel "$KERNEL_IMAGE"
 		-dtb "$run/dtb" -initrd "$run/root"
 		-append "$arguments$append"
 		-chardev "file,id=console,path=$(quoted "$console")" -serial chardev:console

@@ -22,6 +22,16 @@ progress() {
 	printf '  %-7s %s\n' "$1" "$2" >&2
 }
 
+# Sets HOST_RELEASE.
+need_debian() {
+	local ID='' VERSION_ID='' PRETTY_NAME=$OSTYPE
+	[ ! -e /etc/os-release ] || eval "$(grep -E '^(ID|VERSION_ID|PRETTY_NAME)=' /etc/os-release)"
+	HOST_RELEASE=$ID-$VERSION_ID
+	[[ $HOST_RELEASE = debian-1[23] ]] || die "this is $PRETTY_NAME, and the simulator needs Debian 12 or 13.
+It takes QEMU 7.2's or 10.0's source, Linux 6.12's source, BusyBox and the cross compilers from apt.
+A container or a chroot of either will do; it needs no KVM."
+}
+
 need_packages() {
 	"$CHECKOUT/tools/need-packages" "$@"
 }

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
+# shellcheck disable=SC2034 # the other scripts read what need_kernel sets
 # Builds the boards' kernels from Debian's linux-source package.
 
 LINUX_TARBALL=/usr/src/linux-source-6.12.tar.xz
@@ -76,7 +77,7 @@ branch_kernel() {
 need_builtin_kernel() {
 	local arch=$1 source=$2 output=$KERNEL tree=$KERNEL-tree
 	shift 2
-	need_kernel "$arch"
+	need_own_kernel "$arch"
 	once "$tree" branch_kernel "$source" "$KERNEL" "$tree" "$output"
 	KERNEL=$output
 	(
@@ -88,8 +89,8 @@ need_builtin_kernel() {
 	) 9>"$KERNEL.lock" >&2 </dev/null
 }
 
-# need_kernel ARCH [VARIANT]: sets KERNEL to its build folder.
-need_kernel() {
+# need_own_kernel ARCH [VARIANT]
+need_own_kernel() {
 	local arch=$1 variant=${2:-} source
 	local fragments=("$SIM"/kernel/{base,"$arch"}.config)
 
@@ -104,5 +105,29 @@ need_kernel() {
 		need_builtin_kernel "$arch" "$source" "${fragments[@]}"
 	else
 		once "$KERNEL" build_kernel "$arch" "$source" "$KERNEL" "${fragments[@]}"
+	fi
+	KERNEL_IMAGE=$KERNEL/arch/$arch/boot/$(kernel_image "$arch")
+	KERNEL_MODULES=$KERNEL
+}
+
+# need_kernel ARCH [VARIANT]: sets KERNEL to the folder that modules build against,
+# KERNEL_IMAGE, and KERNEL_MODULES to the folder that lists its own modules.
+need_kernel() {
+	if [[ ${2:-} = debian-* ]]; then
+		need_debian_kernel "$@"
+	else
+		need_own_kernel "$@"
+	fi
+}
+
+# kbuild ARCH ARGUMENT...: make, in KERNEL.
+kbuild() {
+	local arguments=(ARCH="$1" CROSS_COMPILE="$(triple "$1")-" "${@:2}")
+	if [ -n "${DEBIAN_ROOT:-}" ]; then
+		# Debian asks for DWARF and BTF, which are slow to make and to boot.
+		in_debian_release make -C "${KERNEL#"$DEBIAN_ROOT"}" CONFIG_DEBUG_INFO{,_BTF_MODULES}= \
+			"${arguments[@]}"
+	else
+		make -C "$KERNEL" "${arguments[@]}"
 	fi
 }

@@ -3,18 +3,13 @@
 # Builds the checkout's kernel modules. Kbuild writes beside its sources, so it
 # runs on a mirror of links, one for each kernel.
 
-# kbuild ARCH ARGUMENT...: make, in KERNEL.
-kbuild() {
-	make -C "$KERNEL" ARCH="$1" CROSS_COMPILE="$(triple "$1")-" "${@:2}"
-}
-
 # list_modules FOLDER: those that its last build made.
 list_modules() {
 	local object
 	[ -e "$1/modules.order" ] || return 0
 	while read -r object; do
 		[[ $object = /* ]] || object=$1/$object
-		echo "${object%.o}.ko"
+		echo "${object%.*}.ko"
 	done <"$1/modules.order"
 }
 
@@ -29,7 +24,9 @@ find_sources() {
 }
 
 build_modules() {
-	local arch=$1 folders
+	# Only a kernel with gcov heeds these. Counts that raced could make a line look covered.
+	local arch=$1 folders gcov='--coverage -fno-tree-loop-im -fprofile-update=atomic'
+	[ "$arch" != arm64 ] || gcov+=' -mno-outline-atomics'
 	find "$MODULES" -xtype l -delete
 	find_sources -printf '%h\0' | (cd "$MODULES" && xargs -0 -r mkdir -p)
 	find_sources -exec ln -sfT "$CHECKOUT/{}" "$MODULES/{}" \;
@@ -38,11 +35,14 @@ build_modules() {
 	if grep -qx CONFIG_STM_TRACE=y "$KERNEL/.config"; then
 		folders=$(grep -v drivers/ <<<"$folders")
 	fi
+	# The benchmarks' peers are those of our own kernels.
+	[ -z "${DEBIAN_ROOT:-}" ] || folders=$(grep -v tests/bench- <<<"$folders")
 	rm -f "$MODULES/modules.order"
 	[ -n "$folders" ] || return 0
 	echo "$folders" >"$MODULES/Kbuild"
 	progress BUILD "modules for $arch"
 	kbuild "$arch" -s -j"$(nproc)" M="$MODULES" CONFIG_STM_TRACE=m \
+		GCOV_PROFILE=y CFLAGS_GCOV="$gcov" \
 		KCFLAGS="-Werror -fmacro-prefix-map=$MODULES/=" modules ||
 		die "the modules did not build"
 }

@@ -2,8 +2,14 @@
 # shellcheck shell=bash
 # Builds Debian's QEMU with the devices of tools/sim/qemu added.
 
-QEMU_PACKAGES=(gcc libc6-dev make dpkg-dev patch xz-utils python3 meson ninja-build pkg-config
-	libglib2.0-dev libpixman-1-dev libfdt-dev zlib1g-dev libattr1-dev libcap-ng-dev)
+QEMU_PACKAGES=(gcc libc6-dev make dpkg-dev patch xz-utils python3 python3-venv meson
+	ninja-build pkg-config libglib2.0-dev libpixman-1-dev libfdt-dev zlib1g-dev libattr1-dev
+	libcap-ng-dev)
+
+# qemu_settings FILE: its lines, from the common file and from this version's.
+qemu_settings() {
+	grep -hv '^#' "$SIM/qemu/$1" "$QEMU_VERSION_FILES/$1"
+}
 
 configure_qemu() {
 	local tree=$1 arguments
@@ -14,10 +20,10 @@ configure_qemu() {
 	logged "unpacking QEMU" "$tree.log" dpkg-source --no-check -x qemu_*.dsc source
 	rm qemu_*
 
-	cp "$SIM/qemu/devices.mak" source/configs/devices/aarch64-softmmu/stmsim.mak
+	qemu_settings devices.mak >source/configs/devices/aarch64-softmmu/stmsim.mak
 	echo "subdir('stmsim')" >>source/hw/meson.build
 	copy_devices "$tree"
-	mapfile -t arguments < <(grep -v '^#' "$SIM/qemu/configure.args")
+	mapfile -t arguments < <(qemu_settings configure.args)
 	progress CONFIG QEMU
 	cd build || return
 	logged "configuring QEMU" "$tree.log" ../source/configure "${arguments[@]}"
@@ -35,11 +41,11 @@ copy_devices() {
 # Replaces whichever version of the patch the tree has.
 apply_patch() {
 	local applied=$1/applied.patch
-	! cmp -s "$SIM/qemu/icount.patch" "$applied" || return 0
+	! cmp -s "$QEMU_VERSION_FILES/icount.patch" "$applied" || return 0
 	[ ! -e "$applied" ] || patch -s -p1 -d "$1/source" -R <"$applied"
 	rm -f "$applied"
-	patch -s -p1 -d "$1/source" <"$SIM/qemu/icount.patch"
-	cp "$SIM/qemu/icount.patch" "$applied"
+	patch -s -p1 -d "$1/source" <"$QEMU_VERSION_FILES/icount.patch"
+	cp "$QEMU_VERSION_FILES/icount.patch" "$applied"
 }
 
 # All versions of the devices share one tree; each gets its own binary.
@@ -60,7 +66,11 @@ build_qemu() {
 # Sets QEMU to the binary.
 need_qemu() {
 	local tree
-	tree=$CACHE/qemu-$(key <(grep -hv '^#' "$SIM"/qemu/{configure.args,devices.mak}))
-	QEMU=$tree-$(key "$SIM"/qemu/{*.[ch],meson.build,icount.patch})
+	case $HOST_RELEASE in
+	debian-12) QEMU_VERSION_FILES=$SIM/qemu/7.2 ;;
+	debian-13) QEMU_VERSION_FILES=$SIM/qemu/10.0 ;;
+	esac
+	tree=$CACHE/qemu-$(key <(qemu_settings configure.args && qemu_settings devices.mak))
+	QEMU=$tree-$(key "$SIM"/qemu/{*.[ch],meson.build} "$QEMU_VERSION_FILES/icount.patch")
 	once "$QEMU" build_qemu "$tree" "$QEMU"
 }

@@ -25,7 +25,7 @@ fetch_busybox() {
 	folder=$(mktemp -d)
 	(cd "$folder" && "$SIM/scripts/fetch-debian" "$(debian_arch "$1")" busybox-static)
 	dpkg-deb -x "$folder"/*.deb "$folder"
-	cp "$folder/bin/busybox" "$2"
+	find "$folder" -path '*/bin/busybox' -exec cp {} "$2" \;
 	rm -rf "$folder"
 }
 
@@ -62,7 +62,7 @@ build_base_root() {
 
 # need_base_root ARCH: sets BASE_ROOT to the archive.
 need_base_root() {
-	BASE_ROOT=$CACHE/root-$1-$(key "$SIM"/{root/*,relay/*,scripts/root.sh}).cpio
+	BASE_ROOT=$CACHE/root-$1-$(key <(echo "$HOST_RELEASE") "$SIM"/{root/*,relay/*,scripts/root.sh}).cpio
 	once "$BASE_ROOT" build_base_root "$1" "$BASE_ROOT"
 }
 
@@ -91,10 +91,10 @@ need_board_files() {
 add_modules() {
 	local root=$1 release folder
 	shift
-	release=$(<"$KERNEL/include/config/kernel.release")
+	release=$(cut -d '"' -f 2 "$KERNEL/include/generated/utsrelease.h")
 	folder=$root/lib/modules/$release
 	mkdir -p "$folder"
-	cp "$@" "$KERNEL"/modules.{order,builtin,builtin.modinfo} "$folder"
+	cp "$@" "$KERNEL_MODULES"/modules.{order,builtin,builtin.modinfo} "$folder"
 	PATH=$PATH:/sbin depmod -b "$root" "$release"
 }
 
@@ -116,7 +116,7 @@ build_own_root() {
 	archive "$root" "$output"
 }
 
-# own_root ARCH: writes the archive to standard output. Wants KERNEL and MODULES.
+# own_root ARCH: writes the archive to standard output. Wants need_kernel and need_modules.
 own_root() {
 	local arch=$1 output=$MODULES/root.cpio files=() file runtime
 
@@ -131,7 +131,7 @@ own_root() {
 		flock 9
 		mapfile -t files < <(
 			for file in "${files[@]}"; do [ ! -e "$file" ] || echo "$file"; done
-			list_modules "$KERNEL"
+			list_modules "$KERNEL_MODULES"
 			list_modules "$MODULES"
 		)
 		when_changed "$output.inputs" "$(stat -c '%n %s %y' "${files[@]}" "${BASH_SOURCE[0]}")" \

@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+CONFIG_ARM_GICV3_TCG=y
+# The Arm CPUs do not link without these.
+CONFIG_ARM_V7M=y
+CONFIG_SEMIHOSTING=y
+CONFIG_ARM_COMPATIBLE_SEMIHOSTING=y
