@@ -1,39 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# The demo and the manual's examples, and what other programs make of our stream.
+# What other programs make of our stream, stmctl bench, and the driver built in.
 # shellcheck source=tests/lib/board.sh
 . "$(dirname "$0")/../lib/board.sh"
 # shellcheck source=tests/lib/opencsd.sh
 . "$ROOT/tests/lib/opencsd.sh"
-
-test_demo() {
-	"$ROOT/examples/demo" out >printed.txt
-	grep -q 'worker-[ab].*sample 400 settles at' printed.txt
-	stmview report --format jsonl out/demo.stm >events.jsonl
-	seq -f 'sensor interrupt: sample %g' 100 100 400 |
-		expect_events 'select(.type == "log" and .comm == null) | .text'
-	expect_eq "$(events 'select(.type == "end" and .name == "sensor_read") | .comm' | uniq -c | xargs)" \
-		"4 pipeline"
-	expect_eq "$(events 'select(.type == "begin" and .name == "filter") | .name' | wc -l)" 4
-	expect_no_loss
-}
-
-# The first C block of a page, as a program.
-run_page() {
-	awk '/^```c$/ { inside = 1; next } inside && /^```/ { exit } inside' "$ROOT/$1" >page.c
-	compile cc -o page page.c
-	record -- page
-	printf '%s\n' "begin frame" "log 12 objects at 59.9 fps" "counter queue" "end frame" |
-		expect_events '"\(.type) \(.name // .text)"'
-}
-
-test_the_readme_program() {
-	run_page README.md
-}
-
-test_the_application_page() {
-	run_page docs/applications.md
-}
 
 # The snapshot is made here, so that OpenCSD reads the sink's own bytes.
 test_opencsd_agrees_on_what_both_drivers_emit() {

@@ -108,7 +108,7 @@ test_two_stms() {
 	program calls
 	board --stms 2 -- sh -ec 'stmctl record -o first.stm -- sh -c "echo one >/dev/stm; echo x >/dev/stm_trace1"
 		stmctl record -d /dev/stm_trace1 -o second.stm -- sh -c "echo x >/dev/stm; echo two >/dev/stm_trace1
-			STMTRACE_DEVICE=/dev/stm_trace1 calls hello"
+			calls hello"
 		test -e /sys/kernel/debug/stm_trace/stm_trace1/overflow'
 	stmview report --format jsonl first.stm >events.jsonl
 	stmview report --format jsonl second.stm >>events.jsonl

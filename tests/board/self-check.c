@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "selfcheck.h"
+#include "verify.h"
 
 static const char *const kind_names[] = { "thread",  "signal",	"kthread", "owned",
 					  "softirq", "hardirq", "nmi" };
@@ -20,7 +20,7 @@ static const char *const kind_names[] = { "thread",  "signal",	"kthread", "owned
 static struct writer {
 	__u32 next;
 	unsigned long losses; /* reported before its last event */
-	unsigned long long tid;
+	int tid;
 	bool seen;
 	bool done;
 } writers[WRITERS];
@@ -57,24 +57,21 @@ static bool is(const char *text, const char *expected)
 	return !strncmp(text, expected, length) && text[length] == '"';
 }
 
-static void check_owner(__u32 number)
+static void copy_field(char *to, size_t size, const char *key)
 {
-	struct writer *writer = &writers[number];
-	unsigned long long tid = strtoull(field("tid"), NULL, 10);
-	__u32 kind = WRITER_KIND(number);
-	char name[16];
+	const char *from = field(key);
 
-	snprintf(name, sizeof(name), "w%u", kind == WRITER_SIGNAL ? number - kind : number);
-	if (kind <= WRITER_SIGNAL) {
-		if (!is(field("comm"), name) || !tid || (writer->tid && writer->tid != tid))
-			wrong("not under the name and ID of thread %s", name);
-		writer->tid = tid;
-	} else if (kind == WRITER_OWNED) {
-		if (!is(field("stream"), name))
-			wrong("not on the channel %s", name);
-	} else if (kind >= WRITER_SOFTIRQ && strtoul(field("cpu"), NULL, 10) != number - kind) {
-		wrong("not on CPU %u", number - kind);
-	}
+	snprintf(to, size, "%.*s", (int)strcspn(from, "\""), from);
+}
+
+static uint32_t read_data(uint8_t *bytes)
+{
+	const char *at = field("data");
+	uint32_t size = 0;
+
+	for (; size < SELFCHECK_MAX_BUFFER && *at != '"'; at += 2)
+		bytes[size++] = strtoul((char[]){ at[0], at[1], 0 }, NULL, 16);
+	return size;
 }
 
 static void advance(__u32 number, __u32 sequence)
@@ -92,72 +89,40 @@ static void advance(__u32 number, __u32 sequence)
 	writer->seen = true;
 }
 
-static void accept(__u32 number, __u32 sequence, unsigned int kind)
+static void check_event(enum stmdecode_event_type type)
 {
-	if (number >= WRITERS || sequence % CHECK_KINDS != kind)
-		wrong("no writer wrote this");
-	check_owner(number);
-	advance(number, sequence);
-	events++;
-}
+	struct stmdecode_writer shown = { .tid = atoi(field("tid")) };
+	uint8_t bytes[SELFCHECK_MAX_BUFFER];
+	struct stmdecode_event event = {
+		.type = type,
+		.writer = &shown,
+		.cpu = atoi(field("cpu")),
+		.value = strtoull(field("value"), NULL, 10),
+		.text = field("text"),
+		.data = bytes,
+		.size = type == STMDECODE_BUFFER ? read_data(bytes) : 0,
+		.stream = shown.stream,
+	};
+	struct writer *writer;
+	struct verified found;
+	const char *fault;
 
-static void check_value(unsigned int kind)
-{
-	__u64 value = strtoull(field("value"), NULL, 10);
+	event.text_size = strcspn(event.text, "\"");
+	copy_field(shown.comm, sizeof(shown.comm), "comm");
+	copy_field(shown.stream, sizeof(shown.stream), "stream");
+	fault = verify_content(&event, &found) ?: verify_writer(&event, found.writer);
+	if (fault)
+		wrong("%s", fault);
 
-	if (value != selfcheck_value(value >> 48, value >> 16))
-		wrong("wrong value");
-	accept(value >> 48, value >> 16, kind);
-}
-
-static void check_buffer(void)
-{
-	char expected[2 * SELFCHECK_MAX_BUFFER + 1], head[17];
-	const char *data = field("data");
-	__u8 bytes[SELFCHECK_MAX_BUFFER];
-	unsigned int i, length;
-	__u64 both;
-
-	snprintf(head, sizeof(head), "%.16s", data);
-	both = __builtin_bswap64(strtoull(head, NULL, 16));
-	length = selfcheck_buffer(bytes, both, both >> 32);
-	for (i = 0; i < length; i++) {
-		expected[2 * i] = "0123456789abcdef"[bytes[i] >> 4];
-		expected[2 * i + 1] = "0123456789abcdef"[bytes[i] & 15];
+	writer = &writers[found.writer];
+	if (WRITER_KIND(found.writer) <= WRITER_SIGNAL) {
+		if (!shown.tid || (writer->tid && writer->tid != shown.tid))
+			wrong("not under the ID of its thread");
+		writer->tid = shown.tid;
 	}
-	expected[2 * length] = 0;
-	if (!is(data, expected))
-		wrong("wrong bytes");
-	accept(both, both >> 32, CHECK_BUFFER);
-}
-
-static void check_log(void)
-{
-	const char *text = field("text");
-	__u32 number, sequence, hash;
-	char expected[128], word[8];
-	int length;
-
-	if (sscanf(text, "%7s %u %u", word, &number, &sequence) != 3 || number >= WRITERS)
-		wrong("no writer wrote this");
-	if (!strcmp(word, "done")) {
-		advance(number, sequence);
-		writers[number].done = true;
-		return;
-	}
-
-	hash = selfcheck_hash(number, sequence);
-	length = sprintf(expected, "check %u %u", number, sequence);
-	if (sequence % CHECK_KINDS == CHECK_LOG)
-		sprintf(expected + length, " %x", hash);
-	else if (sequence % CHECK_KINDS == CHECK_TEXT)
-		sprintf(expected + length, " <%s> %llx", selfcheck_word(hash),
-			(unsigned long long)selfcheck_value(number, sequence));
-	else if (sequence % CHECK_KINDS != CHECK_SLICE)
-		wrong("no writer wrote this");
-	if (!is(text, expected))
-		wrong("expected \"%s\"", expected);
-	accept(number, sequence, sequence % CHECK_KINDS);
+	advance(found.writer, found.sequence);
+	writer->done = found.done;
+	events += !found.done;
 }
 
 static void check_line(void)
@@ -165,13 +130,13 @@ static void check_line(void)
 	const char *type = field("type");
 
 	if (is(type, "value"))
-		check_value(CHECK_VALUE);
+		check_event(STMDECODE_VALUE);
 	else if (is(type, "counter") && is(field("name"), "checked"))
-		check_value(CHECK_COUNTER);
+		check_event(STMDECODE_COUNTER);
 	else if (is(type, "buffer"))
-		check_buffer();
+		check_event(STMDECODE_BUFFER);
 	else if (is(type, "log"))
-		check_log();
+		check_event(STMDECODE_LOG);
 	else if (is(type, "begin") && is(field("name"), "checked slice"))
 		begins++;
 	else if (is(type, "end") && (mode != WHOLE || is(field("name"), "checked slice")))

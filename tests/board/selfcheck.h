@@ -12,14 +12,18 @@
 #define WRITER_THREAD 0x0000
 #define WRITER_SIGNAL 0x1000 /* a handler on the thread with the same index */
 #define WRITER_KTHREAD 0x2000
-#define WRITER_OWNED 0x3000 /* a kernel thread, on a channel named as a thread would be */
+#define WRITER_OWNED 0x3000 /* on a channel that is named as a thread would be */
 #define WRITER_SOFTIRQ 0x4000 /* these three: on the CPU with that index */
 #define WRITER_HARDIRQ 0x5000
 #define WRITER_NMI 0x6000
-#define WRITERS 0x7000
+#define WRITER_TEXT 0x7000 /* a thread that uses write() */
+#define WRITER_VALUES 0x8000 /* a thread that writes only values, as fast as can be */
+#define WRITERS 0x9000
 #define WRITER_KIND(writer) ((writer)&0xf000)
 
 #define SELFCHECK_MAX_BUFFER 720
+/* Takes the writer, the sequence number and their hash. */
+#define SELFCHECK_LOG "check %u %u %x"
 
 enum {
 	CHECK_VALUE,
@@ -72,7 +76,7 @@ static inline void selfcheck_write(struct stm_trace_channel *channel, __u32 writ
 		stm_trace_channel_u64(channel, selfcheck_value(writer, sequence));
 		break;
 	case CHECK_LOG:
-		stm_trace_channel_log(channel, "check %u %u %x", writer, sequence, hash);
+		stm_trace_channel_log(channel, SELFCHECK_LOG, writer, sequence, hash);
 		break;
 	case CHECK_BUFFER:
 		stm_trace_channel_buffer(channel, bytes + hash % 8,

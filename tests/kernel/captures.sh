@@ -7,7 +7,7 @@
 test_demo_shows_slices_on_threads_that_are_running() {
 	"$ROOT/examples/demo" demo >report
 	grep -q 'sched_waking comm=worker-' report
-	[ -x "$SHARED/tools/perfetto-sql" ] || skip "no Perfetto trace processor"
+	need_perfetto
 	expect_eq "$("$SHARED/tools/perfetto-sql" demo/demo.perfetto-trace "select count(*) from slice
 		join thread_track on slice.track_id = thread_track.id join sched using (utid)
 		where slice.name = 'filter' and cpu = 0 and

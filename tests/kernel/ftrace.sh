@@ -20,7 +20,7 @@ our_records() {
 classify() {
 	awk -F '\t' '{ split($2, word, " ")
 		class = word[2] ~ /^(sched_switch|sched_wak|irq_handler|softirq_raise)/ ? "atomic" : \
-			word[2] ~ /^(softirq|rcu_)/ ? word[2] : "task"
+			word[2] ~ /^softirq/ ? word[2] : word[2] ~ /^rcu_/ ? word[2] word[4] : "task"
 		print $1, class "\t" $2 }'
 }
 

@@ -72,7 +72,7 @@ test_a_dump_that_begins_late_has_its_names() {
 }
 
 test_exports() {
-	[ -x "$SHARED/tools/perfetto-sql" ] || skip "no Perfetto trace processor"
+	need_perfetto
 	# The switches are chosen twice.
 	trace <<<'with --sched --irq --console --event sched:sched_switch,task:task_rename -- sh -c "sleep 0.05; ls"' >/dev/null
 	stmview export --format perfetto -o trace.perfetto trace.1001.stm

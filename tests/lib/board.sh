@@ -9,10 +9,26 @@ BOARD_OPTIONS=${BOARD_OPTIONS:-}
 CC_OPTIONS=${CC_OPTIONS:-}
 PROGRAMS=$ROOT/tests/board/programs
 
+# The kernel variant that tests/debug/run has chosen. Only the arm64 board has them all.
+variant() {
+	[ "$BOARD" != arm64 ] || echo "${TEST_KERNEL:-}"
+}
+
+board_options() {
+	echo "--board $BOARD --timeout 600 $BOARD_OPTIONS ${STMSIM_OPTIONS:-}"
+	[ -z "$(variant)" ] || echo "--kernel $TEST_KERNEL"
+	[[ $(variant) != debug || $0:${TEST_NAME:-} =~ ${LEAKS:-.} ]] || echo --append kmemleak=off
+}
+
 # board [OPTION...] -- COMMAND...
 board() {
-	# shellcheck disable=SC2086 # lists of words
-	stmsim --board "$BOARD" --timeout 600 $BOARD_OPTIONS ${STMSIM_OPTIONS:-} "$@"
+	# shellcheck disable=SC2046 # a list of words
+	stmsim $(board_options) "$@"
+}
+
+# scaled COUNT: a tenth of it on the debug kernel, which is that much slower.
+scaled() {
+	[ "$(variant)" = debug ] && echo $(($1 / 10)) || echo "$1"
 }
 
 # compile cc|c++ ARGUMENT...

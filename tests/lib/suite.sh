@@ -2,7 +2,8 @@
 # shellcheck shell=bash
 # Sourced by each shell suite, which defines test_* functions and ends with
 # run_tests. A test runs under "set -e" in an empty folder of its own. The
-# suite prints TAP; ONLY=PATTERN picks tests by name.
+# suite prints TAP; ONLY=PATTERN and EXCEPT=PATTERN pick tests by name, and
+# TEST_TIMES=FILE collects their user, system and elapsed seconds.
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # shellcheck disable=SC2034 # for the suites
@@ -25,6 +26,11 @@ expect_eq() {
 	[ "$1" = "$2" ] || fail "${3:-value}: expected '$2', got '$1'"
 }
 
+need_perfetto() {
+	[ -x "$SHARED/tools/perfetto-sql" ] || skip "no Perfetto trace processor"
+	command -v node >/dev/null || skip "the Perfetto trace processor needs Node.js"
+}
+
 # contains [GREP-OPTION] PATTERN: like grep -q, but it reads on, so that no writer gets SIGPIPE.
 contains() {
 	grep "$@" >/dev/null
@@ -37,20 +43,29 @@ expect_error() {
 	if output=$("$@" 2>&1); then
 		fail "'$*' succeeded"
 	fi
+	# These must not hide behind a failure that is expected.
+	[[ $output != *Sanitizer:* && $output != *'runtime error:'* ]] || fail "$output"
+	[[ -z ${TEST_KERNEL:-} || $output != *'stmsim: the kernel'* ]] || fail "$output"
 	grep -qE -- "$pattern" <<<"$output" || fail "'$*' said '$output', not '$pattern'"
+}
+
+# run_test NAME FOLDER
+run_test() {
+	(
+		set -eEuo pipefail
+		trap 'echo "FAIL: line $LINENO: $BASH_COMMAND" >&2' ERR
+		cd "$2/work"
+		TEST_NAME=$1 "$1"
+	) >"$2/log" 2>&1 </dev/null
 }
 
 run_tests() {
 	local name scratch status count=0 failed=0
-	for name in $(compgen -A function test_ | grep -E "${ONLY:-.}"); do
+	for name in $(compgen -A function test_ | grep -E "${ONLY:-.}" | grep -vE "${EXCEPT:-^$}"); do
 		scratch=$(mktemp -d)
 		mkdir "$scratch/work"
-		(
-			set -eEuo pipefail
-			trap 'echo "FAIL: line $LINENO: $BASH_COMMAND" >&2' ERR
-			cd "$scratch/work"
-			"$name"
-		) >"$scratch/log" 2>&1 </dev/null
+		local TIMEFORMAT="%U %S %R ${0#tests/} $name"
+		{ time run_test "$name" "$scratch"; } 2>>"${TEST_TIMES:-/dev/null}"
 		status=$?
 		count=$((count + 1))
 		if [ $status = 0 ]; then

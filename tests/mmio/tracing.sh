@@ -21,17 +21,20 @@ test_emulation_gives_the_results_of_the_cpu() {
 }
 
 test_four_cpus_lose_no_access() {
-	on_board <<<'stmctl record -b 16M --mmio 0x50000000+4k -- act "map 0x50000000 4096" "hammer 20000"'
+	local rounds
+	rounds=$(scaled 20000)
+	on_board <<<"stmctl record -b 16M --mmio 0x50000000+4k -- act 'map 0x50000000 4096' 'hammer $rounds'"
 	decode trace.stm
 	expect_no_loss
-	events 'select(.value) | "\(.cpu) \(.access) \(.address) \(.value)"' | awk '
+	events 'select(.value) | "\(.cpu) \(.access) \(.address) \(.value)"' | awk -v rounds="$rounds" '
 		{ n = seen[$1]++; overlaps += $1 != last; last = $1 }
 		$2 != (n % 2 ? "read" : "write") || $3 != 1342177280 + 4 * $1 || $4 != int(n / 2) { exit 1 }
-		END { for (cpu = 0; cpu < 4; cpu++) if (seen[cpu] != 40000) exit 1; exit overlaps < 8 }'
+		END { for (cpu = 0; cpu < 4; cpu++) if (seen[cpu] != 2 * rounds) exit 1; exit overlaps < 8 }'
 }
 
 test_blocks_and_only_the_wanted_bytes() {
-	on_board <<-'EOF'
+	# KASAN's shadow of the huge mapping takes 128 MiB.
+	on_board --memory 2048 <<-'EOF'
 		act "map 0x50000000 0x600000"
 		stmctl record --mmio 0x50200010+8 --mmio 0x1000000000+4 -- act "poke 0x10 1" "poke 0x20000c 2" \
 			"poke 0x200010 3" "peek 0x200014" "poke 0x200018 4" unmap \

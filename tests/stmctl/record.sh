@@ -22,14 +22,15 @@ test_a_fresh_boot_records_and_returns_the_status() {
 
 test_a_hundred_recordings_in_a_row_are_whole() {
 	local i
+	scaled 100 >count
 	on_board <<-'EOF'
-		for i in $(seq 100); do
+		for i in $(seq "$(cat count)"); do
 			echo $i
 			stmctl record -q -b 64k $([ $((i % 2)) = 0 ] || echo --stream) -o $i.stm -- \
 				sh -c "echo a$i >/dev/stm; : </dev/stm; stmctl status >/dev/null; echo b$i >/dev/stm"
 		done
 	EOF
-	for i in {1..100}; do
+	for i in $(seq "$(<count)"); do
 		expect_texts "$i.stm" "a$i" "b$i"
 	done
 }
@@ -145,6 +146,23 @@ test_the_recorder_after_a_killed_one_starts_cleanly() {
 	EOF
 	expect_texts next--no-stream.stm fresh
 	expect_texts next--stream.stm fresh
+}
+
+test_a_killed_recorders_buffer_is_saved() {
+	on_board <<-'EOF'
+		remember_sinks
+		for how in --no-stream --ring; do
+			in_background -b 1M $how -o killed$how.stm
+			echo kept >/dev/stm
+			kill -KILL $recorder
+			recorder_ends 137 ''
+			stmctl stop
+			said 'was killed: saving'
+			sinks_are_as_before
+		done
+	EOF
+	expect_texts killed--no-stream.stm kept
+	expect_texts killed--ring.stm kept
 }
 
 test_an_unbind_is_reported_and_the_trace_is_kept() {

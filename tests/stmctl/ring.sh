@@ -56,4 +56,13 @@ test_a_program_a_driver_or_a_signal_saves_it() {
 	expect_texts signal.stm before
 }
 
+test_a_cpu_that_goes_offline_keeps_its_events() {
+	program story
+	on_board <<-'EOF'
+		stmctl record -q --ring -b 64k -- sh -c \
+			'taskset 4 story crash; echo 0 >/sys/devices/system/cpu/cpu2/online'
+	EOF
+	expect_flight trace.stm 'last words'
+}
+
 run_tests

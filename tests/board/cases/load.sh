@@ -9,12 +9,13 @@ with_kernel_writers() {
 
 test_a_million_events_from_every_context() {
 	local options=() kinds=() nmi=
-	if [ "$BOARD" = arm64 ]; then
+	if grep -qx CONFIG_ARM64_PSEUDO_NMI=y "$(board kdir)/.config"; then
 		options=(--nmi) kinds=(nmi=4) nmi=nmi=1
 	fi
 	program writers
-	record "${options[@]}" -- sh -c "$(with_kernel_writers "writers 64 16000" $nmi)"
-	self_check whole 1000000 thread=64 signal=64 kthread=2 owned=2 softirq=4 hardirq=4 "${kinds[@]}"
+	record "${options[@]}" -- sh -c "$(with_kernel_writers "writers 64 $(scaled 16000)" $nmi)"
+	self_check whole "$(scaled 1000000)" thread=64 signal=64 kthread=2 owned=2 softirq=4 hardirq=4 "${kinds[@]}"
+	[ "$BOARD" != arm64 ] || [ -n "$nmi" ] || skip "this kernel has no NMIs; the other contexts pass"
 }
 
 test_stopping_and_starting_under_writers() {

@@ -127,9 +127,5 @@ test_times_follow_the_boot_clock() {
 	has_timestamps || slack=25000000
 	program calls
 	record --icount -- calls times
-	jq -se --argjson slack $slack '[.[] | select(.type == "value") | .time_ns] as $times |
-		[.[] | select(.type == "log") | .text | split(" ") | map(tonumber)] as $clock |
-		($times | length) == 80 and
-		all(range(80); $times[.] > $clock[.][0] - $slack and $times[.] < $clock[.][1] + 1000)' \
-		events.jsonl
+	jq -se --argjson slack $slack -f "$ROOT/tests/board/times.jq" events.jsonl
 }

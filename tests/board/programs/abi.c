@@ -1,61 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* /dev/stm without the library. */
-#include <fcntl.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
-#include <unistd.h>
 
-#include <stm_trace/ioctl.h>
-
-#include "check.h"
-
-#define READ_WRITE (PROT_READ | PROT_WRITE)
-#define BAD_POINTER ((void *)8)
-
-static struct stm_trace_info info;
-
-static int open_device(void)
-{
-	int fd = open("/dev/stm", O_RDWR);
-
-	CHECK(fd >= 0 && !ioctl(fd, STM_TRACE_IOC_INFO, &info));
-	return fd;
-}
-
-static void *map(int fd, size_t size, int protection, off_t offset)
-{
-	return mmap(NULL, size, protection, MAP_SHARED, fd, offset);
-}
-
-static unsigned int free_channels(void)
-{
-	CHECK(!close(open_device()));
-	return info.free_channels;
-}
-
-/* Returns what attaching does. */
-static int take_slot(int fd, struct stm_trace_slot *slot, const char *name)
-{
-	struct stm_trace_alloc alloc = { 0 };
-
-	CHECK(!ioctl(fd, STM_TRACE_IOC_INFO, &info));
-	alloc.cookie = info.cookie;
-	strcpy(alloc.name, name);
-	if (ioctl(fd, STM_TRACE_IOC_ALLOC, &alloc))
-		return -1;
-	*slot = (struct stm_trace_slot){ .cookie = alloc.cookie, .slot = alloc.slot };
-	return ioctl(fd, STM_TRACE_IOC_ATTACH, slot);
-}
-
-static void store(char *address, uint32_t value)
-{
-	*(volatile uint32_t *)address = value;
-}
+#include "device.h"
 
 static void console(void)
 {
@@ -123,6 +73,8 @@ static void bad_ioctls(int fd)
 	metadata = (struct stm_trace_metadata){ .size = 4096, .position = 1 };
 	REFUSED(ioctl(fd, STM_TRACE_IOC_METADATA, &metadata), EINVAL);
 	REFUSED(ioctl(fd, STM_TRACE_IOC_SOURCE, &source), ENOPKG);
+	source.size = STM_TRACE_MAX_SOURCE_CONFIG + 1;
+	REFUSED(ioctl(fd, STM_TRACE_IOC_SOURCE, &source), E2BIG);
 }
 
 static void bad_mappings(int fd)
@@ -195,17 +147,6 @@ static void whole_window(void)
 
 	CHECK(window != MAP_FAILED && !take_slot(fd, &slot, "window"));
 	store(window + slot.channel * channel_size + slot.value % channel_size, 42);
-}
-
-static int take_all(int fd)
-{
-	struct stm_trace_slot slot;
-	int taken = 0;
-
-	while (!take_slot(fd, &slot, "greedy"))
-		taken++;
-	CHECK(errno == ENOSPC);
-	return taken;
 }
 
 static void exhaustion(void)
