@@ -2,7 +2,6 @@
 # Entry points. Each folder's build.mk says how to build what it holds.
 
 VERSION := 0.1.0
-O       ?= build/$(if $(CROSS_COMPILE),$(notdir $(CROSS_COMPILE:-=)),host)
 PREFIX  ?= /usr/local
 
 ifeq ($(origin CC),default)
@@ -14,9 +13,18 @@ endif
 ifeq ($(origin AR),default)
 AR := $(CROSS_COMPILE)ar
 endif
+
+# Each machine has its own objects, whether CROSS_COMPILE or CC chooses it.
+machine_of = $(shell $(1) -dumpmachine 2>/dev/null)
+NATIVE_CPU := $(firstword $(subst -, ,$(call machine_of,gcc)))
+MACHINE := $(or $(notdir $(CROSS_COMPILE:-=)),$(filter-out $(NATIVE_CPU)-%,$(call machine_of,$(CC))))
+O ?= build/$(or $(MACHINE),host)
+
 CFLAGS ?= -O2 -g
 PROJECT_CFLAGS := -std=gnu11 -Wall -Wextra -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DSTMTRACE_VERSION='"$(VERSION)"' -Iuapi -Iuserlib/include
+
+SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
@@ -37,7 +45,7 @@ all:
 
 $(O)/obj/%.o: %.c
 	$(call show,CC)mkdir -p $(@D) && \
-		$(CC) $(PROJECT_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+		$(CC) $(PROJECT_CFLAGS) $(LIBRARY_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # These add to "all", "board-files" (what a board's root holds), "host-tests" and
 # "host-benchmarks".
@@ -46,32 +54,49 @@ include $(wildcard userlib/*/build.mk tools/*/build.mk tests/*/build.mk) packagi
 
 # $(call need,FILE...): installs the Debian packages that these files list.
 need = @tools/need-packages gcc libc6-dev $$(cat tools/stmview/packages $(1) | grep -v '^\#')
-JOBS = -j$$(nproc)
+PARALLEL = -j$$(nproc)
 
 demo:
 	$(call need)
-	@$(MAKE) $(JOBS) all
+	@$(MAKE) $(PARALLEL) all
 	@examples/demo build/demo
 
 test:
 	$(call need,tests/packages tests/*/packages)
-	@$(MAKE) $(JOBS) all host-tests
+	@$(MAKE) $(PARALLEL) all host-tests
 	@$(MAKE) sim
 	@tests/run
 
 bench:
 	$(call need,tests/packages tests/*/packages)
-	@$(MAKE) $(JOBS) all host-benchmarks
+	@$(MAKE) $(PARALLEL) all host-benchmarks
 	@status=0; for bench in tests/bench-*/run; do $$bench || status=1; done; exit $$status
 
-# The tests of life cycle and bad input, under KASAN, UBSAN and lockdep.
-DEBUG_TESTS := unbind|suspend|hotplug|bad_input|running_out|fork|configuration|unloading
-DEBUG_TESTS := $(DEBUG_TESTS)|changing_mode|kernel_logs|console|plugins|dies|class|unlinked|switching
-test-debug:
+sanitized:
 	$(call need,tests/packages tests/*/packages)
-	@$(MAKE) $(JOBS) all host-tests
-	@ONLY='$(DEBUG_TESTS)' STMSIM_OPTIONS='--kernel debug --timeout 600' \
-		tests/run tests/board/arm64.sh tests/board/class.sh
+	@tools/need-packages clang libclang-rt-14-dev llvm
+	@$(MAKE) $(PARALLEL) fuzz-targets
+	@$(MAKE) $(PARALLEL) O=build/debug CFLAGS='-O1 -g --coverage $(SANITIZERS)' \
+		build/debug/stmview host-tests
+
+# TEST_KERNEL=64k or rt runs the same suites on that kernel. SUITES picks some.
+TEST_KERNEL ?= debug
+test-debug: sanitized
+	@$(MAKE) $(PARALLEL) all
+	@tests/debug/run $(TEST_KERNEL) $(SUITES)
+
+coverage: test-debug
+	@tests/debug/coverage
+
+# FUZZ picks targets.
+FUZZ_SECONDS ?= 600
+fuzz: sanitized
+	@tests/fuzz/run $(FUZZ_SECONDS) $(FUZZ)
+
+test-packages:
+	$(call need)
+	@$(MAKE) $(PARALLEL) all
+	@tests/packaging/run
 
 lint:
 	$(call need)
@@ -86,5 +111,5 @@ modules modules_install:
 clean:
 	rm -rf build
 
-.PHONY: all board-files host-tests host-benchmarks demo test test-debug bench lint modules \
-	modules_install clean
+.PHONY: all board-files host-tests host-benchmarks demo test test-debug test-packages bench lint \
+	sanitized coverage fuzz fuzz-targets modules modules_install clean

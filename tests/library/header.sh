@@ -37,15 +37,19 @@ test_the_compiler_checks_logs() {
 		$(seq -s , 17));" "$LIBRARY"
 }
 
+# Without the library, and without a trace of the names.
 test_one_define_compiles_tracing_out() {
-	local level
-	for level in -O0 -O2; do
-		build gcc 'int n = 0; struct stm_trace_channel *own = stm_trace_channel_alloc("own", 0);
-			stm_trace_u32(1); stm_trace_begin("a"); stm_trace_channel_log(own, "%d", ++n);
-			stm_trace_end(); stm_trace_trigger(); stm_trace_channel_free(own); return n;' \
-			-DSTM_TRACE_DISABLE $level
+	local compiler
+	for compiler in "gcc -O0" "gcc -O2" "g++ -O0"; do
+		build "${compiler% *}" "struct stm_trace_config config; struct stm_trace_info info;
+			stm_trace_log(\"a secret\"); stm_trace_disable(); stm_trace_get_info(&info);
+			stm_trace_get_config(&config); stm_trace_set_config(&config); $EVERY_KIND" \
+			-DSTM_TRACE_DISABLE "${compiler#* }"
 		./main
+		! grep -q 'a secret' main || fail "$compiler kept a format"
 	done
+	build gcc 'int n = 0; stm_trace_log("%d", ++n); return n;' -DSTM_TRACE_DISABLE
+	./main
 }
 
 run_tests

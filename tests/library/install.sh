@@ -3,6 +3,8 @@
 # make install, as a distribution or a board's build system uses it.
 # shellcheck source=tests/lib/suite.sh
 . "$(dirname "$0")/../lib/suite.sh"
+# shellcheck source=tests/manual/blocks.rc
+. "$ROOT/tests/manual/blocks.rc"
 
 test_a_program_builds_against_the_installed_files() {
 	make -s -C "$ROOT" install PREFIX="$PWD/usr" >/dev/null
@@ -15,22 +17,59 @@ test_a_program_builds_against_the_installed_files() {
 	usr/bin/stmview report --format jsonl "$ROOT/tests/library/version-1.stm" | contains '"begin"'
 }
 
+# As Yocto calls it: the compiler and its flags in the environment, and no CROSS_COMPILE.
+test_the_usual_variables_are_obeyed() {
+	CC='aarch64-linux-gnu-gcc -mcpu=cortex-a53' CPPFLAGS=-DMINE CFLAGS=-Os LDFLAGS=-Wl,-O1 \
+		PKG_CONFIG='echo from-pkg-config' make -n -B -C "$ROOT" V=1 install PREFIX=/usr \
+		LIBDIR=/usr/lib64 DESTDIR=/staging | sed -z 's/\\\n//g' >commands
+	! grep -E 'build/host|(^| )(gcc|objcopy) ' commands || fail "the host's tools are used"
+	! grep -e ' -c -o ' commands | grep -ve '-mcpu=cortex-a53 .* -DMINE -Os ' || fail "flags are lost"
+	expect_eq "$(grep -ce '-Os -Wl,-O1 -o' commands)" 4 links
+	contains -e 'from-pkg-config --cflags .*compressed.c' commands
+	contains -e '-o [^ ]*/stmview .*from-pkg-config --libs' commands
+	contains '"/staging/usr/lib64" .*libstmdecode.so.0' commands
+}
+
 test_a_cross_build_installs_under_destdir() {
-	make -s -C "$ROOT" install-board O="$PWD/objects" CROSS_COMPILE=aarch64-linux-gnu- \
-		PREFIX=/usr DESTDIR="$PWD/root" CFLAGS=-O0 >/dev/null
-	readelf -h root/usr/bin/stmctl root/usr/lib/libstmtrace.so | grep -c AArch64 | contains -x 2
-	grep -qx 'libdir=/usr/lib' root/usr/lib/pkgconfig/stmtrace.pc
+	# shellcheck disable=SC2317 # the block calls it
+	make() { command make -s -C "$ROOT" O="$PWD/objects" CFLAGS=-O0 PKG_CONFIG=false "$@"; }
+	eval "$(block docs/installing.md 'CROSS_COMPILE')" >/dev/null
+	readelf -h staging/usr/{bin/stmctl,lib/libstmtrace.so} | grep -c AArch64 | contains -x 2
+	grep -qx 'libdir=/usr/lib' staging/usr/lib/pkgconfig/stmtrace.pc
+}
+
+# expect_completion CHOICES WORD...
+expect_completion() {
+	COMP_WORDS=("${@:2}") COMP_CWORD=$(($# - 2))
+	_stmtrace "$2" || true
+	expect_eq "${COMPREPLY[*]}" "$1"
 }
 
 test_completion_follows_the_help() {
 	# shellcheck source=packaging/completion.bash
 	. "$ROOT/packaging/completion.bash"
-	COMP_WORDS=(stmctl rec) COMP_CWORD=1
-	_stmtrace stmctl
-	expect_eq "${COMPREPLY[*]}" record
-	COMP_WORDS=(stmview report --thr) COMP_CWORD=2
-	_stmtrace stmview
-	expect_eq "${COMPREPLY[*]}" --thread
+	expect_completion record stmctl rec
+	expect_completion gdbserver stmctl g
+	expect_completion '--sched --sink --site --stack --stream' stmctl record --s
+	expect_completion mode= stmctl set mo
+	expect_completion '' stmctl record -- ls --s
+	expect_completion report stmview r
+	expect_completion --thread stmview report --thr
+	expect_completion 'text tsv' stmview packets --format ''
+}
+
+test_the_man_pages_follow_the_help() {
+	cp "$ROOT"/packaging/man/*.1 .
+	"$ROOT/packaging/man/update" stmctl.1 stmview.1
+	diff -u --from-file="$ROOT/packaging/man" stmctl.1 stmview.1 ||
+		fail "run: PATH=build/host:\$PATH packaging/man/update packaging/man/*.1"
+}
+
+test_one_version_is_stated_everywhere() {
+	local version
+	version=$(stmctl --version | cut -d ' ' -f 2)
+	expect_eq "$(grep -m 1 '^## [0-9]' "$ROOT/CHANGELOG.md")" "## $version"
+	expect_eq "$(head -n 1 "$ROOT/debian/changelog" | cut -d ' ' -f 2)" "($version)"
 }
 
 # A recording of each released format version stays readable.
