@@ -6,7 +6,8 @@ FUZZ_CFLAGS := -O1 -g -fno-omit-frame-pointer $(SANITIZERS)
 fuzz_objects = $(patsubst %.c,$(O)/obj/fuzz/%.o,$(1))
 FUZZ_SUBJECTS := $(call fuzz_objects,$(wildcard userlib/stmdecode/*.c) tests/gdb/fake_target.c \
 	tools/stmctl/util.c \
-	$(patsubst %,tools/stmctl/gdb/%.c,definitions frames inspection packet session tracing))
+	$(patsubst %,tools/stmctl/gdb/%.c,definitions frames inspection memory_file packet \
+		session tracing))
 FUZZ_HELPERS := $(call fuzz_objects,$(addprefix tests/decode/,allocator.c board.c encoder.c) \
 	$(filter-out %_target.c %_test.c,$(wildcard tests/fuzz/*.c)))
 

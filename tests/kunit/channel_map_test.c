@@ -63,7 +63,7 @@ static void a_failed_claim_takes_nothing(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, stm_trace_map_claim_at(test->priv, 60, 20));
 	KUNIT_EXPECT_FALSE(test, stm_trace_map_claim_at(test->priv, CHANNELS - 1, 2));
 	KUNIT_EXPECT_FALSE(test, stm_trace_map_claim_at(test->priv, UINT_MAX, 2));
-	KUNIT_EXPECT_EQ(test, stm_trace_map_free(test->priv), CHANNELS - 1);
+	KUNIT_EXPECT_EQ(test, stm_trace_map_unclaimed(test->priv), CHANNELS - 1);
 }
 
 struct contender {
@@ -112,7 +112,7 @@ static void no_two_cpus_get_one_channel(struct kunit *test)
 		KUNIT_EXPECT_EQ(test, all[cpu].clashes, 0);
 		KUNIT_EXPECT_GT(test, all[cpu].claims, 19000);
 	}
-	KUNIT_EXPECT_EQ(test, stm_trace_map_free(test->priv), CHANNELS);
+	KUNIT_EXPECT_EQ(test, stm_trace_map_unclaimed(test->priv), CHANNELS);
 }
 
 static struct kunit_case map_cases[] = {

@@ -20,12 +20,16 @@ void say(const char *format, ...)
 	errno = error;
 }
 
-static void *or_exit(void *memory)
+void out_of_memory(void)
 {
-	if (!memory) {
-		say("out of memory");
-		exit(EXIT_FAILURE);
-	}
+	say("out of memory");
+	exit(EXIT_FAILURE);
+}
+
+void *or_exit(void *memory)
+{
+	if (!memory)
+		out_of_memory();
 	return memory;
 }
 

@@ -26,6 +26,8 @@ void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define fail(...) (say(__VA_ARGS__), -1)
 
 /* These exit when memory runs out. */
+_Noreturn void out_of_memory(void);
+void *or_exit(void *memory);
 void *allocate(size_t size);
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

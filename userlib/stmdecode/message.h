@@ -4,7 +4,7 @@
 #define STMDECODE_MESSAGE_H
 
 #include "events.h"
-#include "text.h"
+#include "is_text.h"
 
 #define MESSAGE_FIELDS 16
 

@@ -156,7 +156,7 @@ int stm_trace_kernel_channels_init(struct stm_trace_device *stm)
 
 	/* Long records can do without the pool; on a small STM, threads need the channels more. */
 	stm->pool_busy = ~0UL;
-	for (i = 0; i < STM_TRACE_POOL_SIZE && stm_trace_map_free(&stm->map) >= 64; i++) {
+	for (i = 0; i < STM_TRACE_POOL_SIZE && stm_trace_map_unclaimed(&stm->map) >= 64; i++) {
 		channel = stm_trace_kernel_channel_add(stm, STM_TRACE_OWNER_POOL, "kernel", 0, 0,
 						       NULL);
 		if (IS_ERR(channel))

@@ -54,7 +54,7 @@ int stm_trace_map_claim(struct stm_trace_map *map, unsigned int count)
 	}
 }
 
-unsigned int stm_trace_map_free(const struct stm_trace_map *map)
+unsigned int stm_trace_map_unclaimed(const struct stm_trace_map *map)
 {
 	return map->size - bitmap_weight(map->taken, map->size);
 }

@@ -17,6 +17,6 @@ int stm_trace_map_claim(struct stm_trace_map *map, unsigned int count);
 /* Takes all of these channels or, if one is taken, none. */
 bool stm_trace_map_claim_at(struct stm_trace_map *map, unsigned int first, unsigned int count);
 void stm_trace_map_release(struct stm_trace_map *map, unsigned int first, unsigned int count);
-unsigned int stm_trace_map_free(const struct stm_trace_map *map);
+unsigned int stm_trace_map_unclaimed(const struct stm_trace_map *map);
 
 #endif

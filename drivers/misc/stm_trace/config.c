@@ -32,7 +32,7 @@ void stm_trace_query(struct stm_trace_device *stm, struct stm_trace_info *info)
 	info->abi_version = STM_TRACE_ABI_VERSION;
 	info->record_version = STM_TRACE_RECORD_VERSION;
 	info->channels = stm->map.size - stm->first_channel;
-	info->free_channels = stm_trace_map_free(&stm->map);
+	info->free_channels = stm_trace_map_unclaimed(&stm->map);
 	info->ports_size = stm->client_pages * PAGE_SIZE;
 	info->window_size = stm->window_size;
 	if (stm->recording)

@@ -172,12 +172,12 @@ static void stm_coresight_sync(struct stm_trace_hw *hw)
 	stm_set_locked(cs, true);
 }
 
+/* clang-format off */
+#define STM_REGISTER(name, setting) { #name, STM_##name, setting }
+/* clang-format on */
+
 static void stm_coresight_show_registers(struct stm_trace_hw *hw, struct seq_file *seq)
 {
-#define STM_REGISTER(name, setting)        \
-	{                                  \
-#name, STM_##name, setting \
-	}
 	static const struct {
 		const char *name;
 		u16 offset;
@@ -205,7 +205,6 @@ static void stm_coresight_show_registers(struct stm_trace_hw *hw, struct seq_fil
 		STM_REGISTER(AUTHSTATUS, 0),
 		STM_REGISTER(DEVID, 0),
 	};
-#undef STM_REGISTER
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(registers); i++)

@@ -275,7 +275,7 @@ static __always_inline bool stm_trace_put_thread_slice(u32 trailer)
 	return true;
 }
 
-/* This and each later "any" function end the caller's stretch with preemption off. */
+/* Ends the caller's stretch with preemption off. */
 static noinline void stm_trace_write_any_end(struct stm_trace_channel *channel)
 {
 	if (!static_branch_unlikely(&stm_trace_selective_key) || !stm_trace_is_muted_end(channel))
@@ -309,6 +309,7 @@ static __always_inline u32 stm_trace_admit(struct stm_trace_device *stm,
 	return READ_ONCE(site->defined_id) ?: stm_trace_kernel_site_id(stm, site);
 }
 
+/* Ends the caller's stretch with preemption off. */
 static noinline void stm_trace_write_any_slice(struct stm_trace_channel *channel,
 					       struct stm_trace_site *site)
 {
@@ -355,6 +356,7 @@ static noinline void stm_trace_write_planned(struct stm_trace_channel *channel,
 	stm_trace_leave();
 }
 
+/* Ends the caller's stretch with preemption off first, as this way is long. */
 static noinline void stm_trace_write_any_args(struct stm_trace_channel *channel,
 					      struct stm_trace_site *site, unsigned long shape,
 					      const u64 *args)

@@ -7,6 +7,7 @@
 #define STMCTL_GDB_DEFINITIONS_H
 
 #include <stm_trace/gdb.h>
+#include "memory_file.h"
 #include "packet.h"
 
 #define MALFORMED "malformed packet"

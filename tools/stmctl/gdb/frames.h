@@ -4,7 +4,8 @@
 #define STMCTL_GDB_FRAMES_H
 
 #include <stmdecode/tracepoint.h>
-#include "packet.h"
+#include "memory_file.h"
+#include "util.h"
 
 /* The board's memory is not ours to fill. */
 #define FRAMES_MAX_SIZE (64 * MIB)

@@ -123,8 +123,7 @@ static const char *give_registers(struct session *session, const char *rest)
 /* A reply may be short: GDB asks again for the rest. */
 static bool put_collected(struct session *session, uint64_t address, uint64_t size)
 {
-	for_each_block(block, session)
-	{
+	for_each_block(block, session) {
 		uint64_t offset = address - block.key;
 
 		if (block.kind == 'M' && offset < block.size) {
@@ -178,8 +177,7 @@ static bool find_variable(struct session *session, uint64_t number, uint64_t *va
 	const struct definitions *all = &session->definitions;
 
 	if (session->frame) {
-		for_each_block(block, session)
-		{
+		for_each_block(block, session) {
 			if (block.kind == 'V' && block.key == number) {
 				memcpy(value, block.bytes, sizeof(*value));
 				return true;
@@ -217,8 +215,7 @@ static const char *describe_frame(struct session *session, const char *range)
 	session->described = session->frame;
 	memory_file_open(&document);
 	fputs("<traceframe-info>", document.file);
-	for_each_block(block, session)
-	{
+	for_each_block(block, session) {
 		if (block.kind == 'M')
 			fprintf(document.file, "<memory start=\"0x%" PRIx64 "\" length=\"%zu\"/>",
 				block.key, block.size);
@@ -248,11 +245,12 @@ static const char *give_raw_frames(struct session *session, const char *rest)
 	return NULL;
 }
 
-const struct handler inspection_handlers[] = { { "QTFrame:", select_frame, NULL },
-					       { "g", give_registers, NULL },
-					       { "m", give_memory, NULL },
-					       { "qTV:", give_variable, NULL },
-					       { "qXfer:traceframe-info:read::", describe_frame,
-						 NULL },
-					       { "qTBuffer:", give_raw_frames, NULL },
-					       {} };
+const struct handler inspection_handlers[] = {
+	{ "QTFrame:", select_frame, NULL },
+	{ "g", give_registers, NULL },
+	{ "m", give_memory, NULL },
+	{ "qTV:", give_variable, NULL },
+	{ "qXfer:traceframe-info:read::", describe_frame, NULL },
+	{ "qTBuffer:", give_raw_frames, NULL },
+	{},
+};

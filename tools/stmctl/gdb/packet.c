@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 #include "packet.h"
 
@@ -129,32 +128,4 @@ void put_hex(FILE *to, const void *bytes, size_t size)
 		putc_unlocked("0123456789abcdef"[*at >> 4], to);
 		putc_unlocked("0123456789abcdef"[*at & 15], to);
 	}
-}
-
-static void need(bool memory)
-{
-	if (!memory) {
-		say("out of memory");
-		exit(EXIT_FAILURE);
-	}
-}
-
-void memory_file_open(struct memory_file *memory)
-{
-	memory->file = open_memstream(&memory->bytes, &memory->size);
-	need(memory->file);
-	memory_file_flush(memory);
-}
-
-void memory_file_flush(struct memory_file *memory)
-{
-	need(!fflush(memory->file) && !ferror(memory->file));
-}
-
-void memory_file_close(struct memory_file *memory)
-{
-	if (memory->file)
-		fclose(memory->file);
-	free(memory->bytes);
-	*memory = (struct memory_file){};
 }

@@ -42,16 +42,4 @@ bool take_bytes(const char **at, void *bytes, size_t count);
 bool is_hex(const char *text, size_t length);
 void put_hex(FILE *to, const void *bytes, size_t size);
 
-/* Text or bytes that grow in memory. @bytes and @size are current after a flush of @file. */
-struct memory_file {
-	FILE *file;
-	char *bytes;
-	size_t size;
-};
-
-/* These exit when memory runs out. The structure must not move while it is open. */
-void memory_file_open(struct memory_file *memory);
-void memory_file_flush(struct memory_file *memory);
-void memory_file_close(struct memory_file *memory);
-
 #endif

@@ -26,7 +26,7 @@ static int add_globs(void *target, const char *list)
 			return fail("'%s' lacks a name", list);
 		if (argz_append(&globs->text, &globs->size, glob, end - glob) ||
 		    argz_append(&globs->text, &globs->size, "", 1))
-			return fail("out of memory");
+			out_of_memory();
 		if (!*end)
 			return 0;
 	}

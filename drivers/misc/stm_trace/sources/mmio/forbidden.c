@@ -84,8 +84,7 @@ static const char *stm_mmio_forbidden_by_tree(const struct resource *pages)
 {
 	struct device_node *node;
 
-	for_each_node_with_property(node, "reg")
-	{
+	for_each_node_with_property(node, "reg") {
 		const char *role = stm_mmio_node_role(node);
 
 		if (role && stm_mmio_node_hits(pages, node)) {

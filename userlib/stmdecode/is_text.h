@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Tells text from binary data, with no branch on the bytes. */
-#ifndef STMDECODE_TEXT_H
-#define STMDECODE_TEXT_H
+#ifndef STMDECODE_IS_TEXT_H
+#define STMDECODE_IS_TEXT_H
 
 #include "bytes.h"
 
