@@ -56,4 +56,13 @@ test_probe() {
 	EOF
 }
 
+test_a_planted_leak_or_overrun_fails_the_run() {
+	[ "$(variant)" = debug ] || skip "only the debug kernel finds these"
+	! board -- modprobe stm_test_faulty 2>said || fail "the leak passed"
+	contains 'kmemleak found a leak' said
+	! board --append kmemleak=off -- modprobe stm_test_faulty overrun=1 2>said ||
+		fail "the overrun passed"
+	contains 'BUG: KASAN: slab-out-of-bounds' said
+}
+
 run_tests
