@@ -41,11 +41,11 @@ copy_devices() {
 # Replaces whichever version of the patch the tree has.
 apply_patch() {
 	local applied=$1/applied.patch
-	! cmp -s "$QEMU_VERSION_FILES/icount.patch" "$applied" || return 0
+	! cmp -s "$QEMU_VERSION_FILES/scheduling.patch" "$applied" || return 0
 	[ ! -e "$applied" ] || patch -s -p1 -d "$1/source" -R <"$applied"
 	rm -f "$applied"
-	patch -s -p1 -d "$1/source" <"$QEMU_VERSION_FILES/icount.patch"
-	cp "$QEMU_VERSION_FILES/icount.patch" "$applied"
+	patch -s -p1 -d "$1/source" <"$QEMU_VERSION_FILES/scheduling.patch"
+	cp "$QEMU_VERSION_FILES/scheduling.patch" "$applied"
 }
 
 # All versions of the devices share one tree; each gets its own binary.
@@ -71,6 +71,6 @@ need_qemu() {
 	debian-13) QEMU_VERSION_FILES=$SIM/qemu/10.0 ;;
 	esac
 	tree=$CACHE/qemu-$(key <(qemu_settings configure.args && qemu_settings devices.mak))
-	QEMU=$tree-$(key "$SIM"/qemu/{*.[ch],meson.build} "$QEMU_VERSION_FILES/icount.patch")
+	QEMU=$tree-$(key "$SIM"/qemu/{*.[ch],meson.build} "$QEMU_VERSION_FILES/scheduling.patch")
 	once "$QEMU" build_qemu "$tree" "$QEMU"
 }
