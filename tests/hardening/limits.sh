@@ -4,7 +4,8 @@
 # shellcheck source=tests/hardening/suite.rc
 . "$(dirname "$0")/suite.rc"
 
-BOARD_OPTIONS='--memory 512'
+# The debug kernel's own tables would take all that the ETR's share leaves.
+[ "$(variant)" = debug ] || BOARD_OPTIONS='--memory 512'
 
 # scan <<EOF: the script prints a recording, which is quicker than saving a large one.
 scan() {

@@ -13,7 +13,8 @@ static int stm_trace_journal_grow(struct stm_trace_journal *journal, u32 size)
 {
 	u32 capacity = roundup_pow_of_two(max_t(u32, size, SZ_4K));
 	u8 *old = journal->bytes;
-	u8 *bytes = kvmalloc(capacity, GFP_KERNEL | __GFP_NOWARN);
+	/* Names are not worth the OOM killer: callers send what cannot be kept. */
+	u8 *bytes = kvmalloc(capacity, GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
 
 	if (!bytes)
 		return -ENOMEM;
