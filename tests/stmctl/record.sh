@@ -212,4 +212,13 @@ test_a_site_that_is_off_makes_no_store() {
 	(($(stores all.stm) > 1000 && $(stores some.stm) < 200))
 }
 
+test_kernel_sites_are_selected_and_their_slices_pair() {
+	on_board <<<"stmctl record -b 1M --site 'on.*' -- modprobe stm_test_calls run=mixed-sites"
+	decode trace.stm
+	for _ in 1 2 3; do
+		printf '%s\n' 'begin on.outer' 'begin on.inner' 'log on.log 2 b' 'end on.inner' \
+			'counter on.counter' 'end on.outer'
+	done | expect_events '"\(.type) \(.text // .name)"'
+}
+
 run_tests

@@ -27,6 +27,14 @@ test_a_daemon_that_closes_every_file() {
 	printf 'hello, calls, true\n%.0s' 1 2 3 | expect_events "$WRITER"
 }
 
+test_no_output_a_bad_name_or_a_wrong_device_does_no_harm() {
+	program calls
+	echo kept >file
+	record -- sh -ec 'calls prints >&-; calls bad-channels; STMTRACE_DEVICE=file calls hello'
+	printf 'hello, calls, true\n%.0s' 1 2 | expect_events "$WRITER"
+	expect_eq "$(<file)" kept
+}
+
 test_constructors_and_destructors() {
 	program calls
 	record -- env TRACE_CONSTRUCTOR=1 calls hello

@@ -76,6 +76,35 @@ static int migrating_slice(void)
 	return 0;
 }
 
+/* NULL is the CPU's channel. */
+static void write_mixed_sites(struct stm_trace_channel *channel)
+{
+	stm_trace_channel_begin(channel, "on.outer");
+	stm_trace_channel_begin(channel, "off.middle");
+	stm_trace_channel_begin(channel, "on.inner");
+	stm_trace_channel_log(channel, "off.log %d %s", 1, "a");
+	stm_trace_channel_log(channel, "on.log %d %s", 2, "b");
+	stm_trace_channel_counter(channel, "off.counter", 3);
+	stm_trace_channel_instant(channel, "off.instant");
+	stm_trace_channel_end(channel);
+	stm_trace_channel_end(channel);
+	stm_trace_channel_counter(channel, "on.counter", 4);
+	stm_trace_channel_end(channel);
+}
+
+static int mixed_sites(void)
+{
+	struct stm_trace_channel *own = stm_trace_channel_alloc("own", 0);
+
+	if (IS_ERR(own))
+		return PTR_ERR(own);
+	write_mixed_sites(NULL);
+	write_mixed_sites(NULL);
+	write_mixed_sites(own);
+	stm_trace_channel_free(own);
+	return 0;
+}
+
 static int exhaustion(void)
 {
 	struct stm_trace_channel **channels;
@@ -116,9 +145,10 @@ static int __init calls_init(void)
 		const char *name;
 		int (*run)(void);
 	} scenarios[] = {
-		{ "each-call", each_call },   { "each-buffer", each_buffer },
-		{ "formats", formats },	      { "migrating-slice", migrating_slice },
-		{ "exhaustion", exhaustion }, { "configure", configuration },
+		{ "each-call", each_call },	{ "each-buffer", each_buffer },
+		{ "formats", formats },		{ "migrating-slice", migrating_slice },
+		{ "exhaustion", exhaustion },	{ "configure", configuration },
+		{ "mixed-sites", mixed_sites },
 	};
 	unsigned int i;
 

@@ -97,6 +97,20 @@ static void closes_every_file(void)
 	greet();
 }
 
+static void prints(void)
+{
+	CHECK(write(STDOUT_FILENO, "stray\n", 6) < 0 && errno == EBADF);
+	greet();
+}
+
+static void bad_channels(void)
+{
+	CHECK(!stm_trace_channel_alloc("", 0) && errno == EINVAL);
+	CHECK(!stm_trace_channel_alloc("a name that is longer than the limit", 0) &&
+	      errno == ENAMETOOLONG);
+	greet();
+}
+
 static unsigned int free_channels(void)
 {
 	struct stm_trace_info info;
@@ -224,6 +238,8 @@ int main(int argc, char **argv)
 		{ "forks", forks },
 		{ "hello", greet },
 		{ "closes-every-file", closes_every_file },
+		{ "prints", prints },
+		{ "bad-channels", bad_channels },
 		{ "loads-plugin", loads_plugin },
 		{ "thread-churn", thread_churn },
 		{ "no-system-calls", no_system_calls },
