@@ -169,6 +169,7 @@ test_the_sink_refuses_bad_input_and_guaranteed_delivery() {
 }
 
 test_no_other_stm_can_stall_on_a_stream() {
+	[ "${KERNEL_NAME:-}" != debian-6.1 ] || skip "this kernel runs one STM at a time"
 	program load
 	on_board --stms 2 <<-'EOF'
 		in_background --stream -b 64k
