@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The framings of other writers. */
+#include "decoder.h"
 #include "harness.h"
 
 #define GUID "\x00\x11\x22\x33\x44\x55\x66\x77\x88\x99\xaa\xbb\xcc\xdd\xee\xff"
@@ -150,6 +151,34 @@ TEST(ost_in_both_of_its_layouts)
 	}
 }
 
+TEST(a_trickle_of_noise_is_not_searched_again_at_each_pause)
+{
+	static const uint8_t noise[16] = { 0xee, 0xdd, 0xee, 0xdd };
+	size_t attempts = 0;
+	struct run run = { .hides_loss = true };
+
+	run_begin(&run);
+	for (int i = 0; i < 2000; i++) {
+		size_t attempted = run.decoder->input.attempted;
+
+		assert_int_equal(stmdecode_feed(run.decoder, noise, sizeof(noise)), 0);
+		assert_true(stmdecode_flush(run.decoder, 0));
+		attempts += run.decoder->input.attempted != attempted;
+	}
+	assert_in_range(attempts, 1, 50);
+
+	put(2, 4, TIMED, 7);
+	encode_opcode(&e, e.in_mid_byte ? "0" : "");
+	run_feed(&run, e.out.bytes, e.out.size);
+	for (int waited_ms = 0; stmdecode_flush(run.decoder, waited_ms); waited_ms += 1000)
+		assert_in_range(waited_ms, 0, 10000);
+	expect_lines(&run, "master 1 port 2: value 0x7\n");
+	run_finish(&run);
+	run_clear(&run);
+	buffer_clear(&e.out);
+	e = (struct encoder){ 0 };
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -160,6 +189,7 @@ int main(void)
 		cmocka_unit_test(syst_as_linux_sends_it),
 		cmocka_unit_test(the_protocol_can_be_forced),
 		cmocka_unit_test(ost_in_both_of_its_layouts),
+		cmocka_unit_test(a_trickle_of_noise_is_not_searched_again_at_each_pause),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -155,11 +155,16 @@ void input_feed(struct stmdecode *d, const uint8_t *bytes, size_t size)
 	feed_through(d, &d->input.outer, feed_outer, bytes, size);
 }
 
+/* An attempt reads all that is held, so a trickle gets one only as it grows or stops. */
 bool input_flush(struct stmdecode *d)
 {
-	if (d->input.undetected.size > d->input.attempted)
+	struct input *in = &d->input;
+	size_t held = in->undetected.size;
+
+	if (held > in->attempted + (held == in->held_at_flush ? 0 : in->attempted / 4))
 		attempt_detection(d, false, false);
-	return d->input.undetected.size;
+	in->held_at_flush = held;
+	return in->undetected.size;
 }
 
 void input_finish(struct stmdecode *d)

@@ -58,6 +58,7 @@ struct input {
 	struct buffer undetected;
 	size_t next_attempt;
 	size_t attempted;
+	size_t held_at_flush;
 	struct container container;
 	struct stream stream;
 };
