@@ -6,8 +6,10 @@
 
 # The CPU is the judge: registers and memory must end as they do without tracing.
 test_emulation_gives_the_results_of_the_cpu() {
-	on_board <<-'EOF'
-		echo 'act "map 0x50000000 0x2000" forms helpers "nofault 0x44" "nofault 0x2000" unmap \
+	local guard_page=0x2000
+	[ "$(variant)" != 64k ] || guard_page=0x10000
+	on_board <<-EOF
+		echo 'act "map 0x50000000 0x2000" forms helpers "nofault 0x44" "nofault $guard_page" unmap \
 			"map-wc 0x50000000 0x2000" "unaligned 0xff3" unmap' >work
 		sh work >first
 		sh work >plain

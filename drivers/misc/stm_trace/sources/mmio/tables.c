@@ -31,7 +31,8 @@ static pte_t *stm_mmio_walk(unsigned long virt, size_t *size)
 		return (pte_t *)p4d;
 	pud = pud_offset(p4d, virt);
 	*size = PUD_SIZE;
-	if (!pud_table(READ_ONCE(*pud)))
+	/* With 64 KiB pages, pud_table() is true of any entry. */
+	if (pud_none(READ_ONCE(*pud)) || !pud_table(READ_ONCE(*pud)))
 		return (pte_t *)pud;
 	pmd = pmd_offset(pud, virt);
 	*size = PMD_SIZE;
