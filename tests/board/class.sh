@@ -9,7 +9,7 @@ policy() {
 	echo "modprobe stm_p_basic; modprobe stm_p_sys-t
 		policy=/sys/kernel/config/stp-policy/stm0:$1.test
 		mkdir \$policy \$policy/user \$policy/default
-		echo 16 63 >\$policy/user/channels"
+		echo 256 511 >\$policy/user/channels"
 }
 
 TEXTS='select(.type != "loss") | .text | rtrimstr("\n") | sub("[0-9]+$"; "N")'
@@ -62,7 +62,7 @@ test_unbinding_under_an_open_and_mapped_file() {
 }
 
 test_the_class_gets_as_many_ports_as_asked() {
-	expect_eq "$(board --driver-args class_ports=64 -- cat /sys/class/stm/stm0/channels)" 64
+	expect_eq "$(board --driver-args class_ports=256 -- cat /sys/class/stm/stm0/channels)" 256
 	board --driver-args class_ports=0 -- test ! -e /dev/stm0
 }
 

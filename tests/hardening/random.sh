@@ -12,6 +12,8 @@ with_random_calls() {
 	CC_OPTIONS=--arm32 program random_calls
 	mv random_calls random_calls32
 	program random_calls
+	# Debian's 32-bit programs are linked for 4 KiB pages.
+	[ "$(variant)" != 64k ] || cp random_calls random_calls32
 	{
 		echo "both() { random_calls $SEED $CALLS \$1; random_calls32 $((SEED + 1)) $CALLS \$1; }"
 		echo "$LOAD_SOURCES"

@@ -35,7 +35,8 @@ static int open_host(void)
 	/* The port appears, and connects, some time after its driver starts. */
 	while (glob("/dev/vport*", 0, NULL, &ports))
 		usleep(1000);
-	fd = open(ports.gl_pathv[0], O_RDWR | O_CLOEXEC);
+	while ((fd = open(ports.gl_pathv[0], O_RDWR | O_CLOEXEC)) < 0 && errno == ENXIO)
+		usleep(1000);
 	if (fd < 0 || !message_send(fd, MESSAGE_HELLO, "", 0))
 		err(1, "%s", ports.gl_pathv[0]);
 	return fd;
