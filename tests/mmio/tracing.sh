@@ -102,7 +102,8 @@ test_stopping_and_unloading_under_load() {
 		load=$!
 		record() { stmctl record -o /tmp/trace --ring --mmio 0x50000000+4k "$@"; }
 		for i in 1 2 3; do record -- true; done
-		record -- sh -c 'kill -9 $PPID' || true
+		# Until it has its name, the rescuer shares the file that holds the recording.
+		record -- sh -c 'until pidof stmctl-rescuer; do usleep 10000; done; kill -9 $PPID' || true
 		record -o unloaded.stm -- rmmod stm_trace_mmio
 		record -- sh -c 'echo 20100000.stm >/sys/bus/amba/devices/20100000.stm/driver/unbind' || true
 		touch /tmp/done

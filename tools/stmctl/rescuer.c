@@ -18,10 +18,10 @@ static int rescue(struct recorder *recorder, pid_t parent, int starting)
 	sigfillset(&signals);
 	sigprocmask(SIG_SETMASK, &signals, NULL);
 	setsid();
-	prctl(PR_SET_NAME, "stmctl-rescuer");
 	/* The recorder's file alone holds the recording, so that its death stops tracing. */
 	device_close(&recorder->device);
 
+	prctl(PR_SET_NAME, "stmctl-rescuer");
 	prctl(PR_SET_PDEATHSIG, ORPHANED);
 	close(starting);
 	while (getppid() == parent)
