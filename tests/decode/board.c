@@ -80,20 +80,24 @@ void board_repeat_metadata(struct board *b)
 	}
 }
 
+void board_hello(struct board *b, int cpu)
+{
+	struct stm_trace_hello hello = {
+		.magic = STM_TRACE_HELLO_MAGIC,
+		.cpu = cpu,
+		.port = 2 * CPU_CHANNEL(cpu),
+		.recording = b->recording,
+		.driver_channel = DRIVER_CHANNEL,
+		.version = STM_TRACE_RECORD_VERSION,
+	};
+
+	board_typed(b, CPU_CHANNEL(cpu), STM_TRACE_HELLO, &hello, sizeof(hello));
+}
+
 void board_hellos(struct board *b)
 {
-	for (b->cpu = BOARD_CPUS; b->cpu--;) {
-		struct stm_trace_hello hello = {
-			.magic = STM_TRACE_HELLO_MAGIC,
-			.cpu = b->cpu,
-			.port = 2 * CPU_CHANNEL(b->cpu),
-			.recording = b->recording,
-			.driver_channel = DRIVER_CHANNEL,
-			.version = STM_TRACE_RECORD_VERSION,
-		};
-
-		board_typed(b, CPU_CHANNEL(b->cpu), STM_TRACE_HELLO, &hello, sizeof(hello));
-	}
+	for (b->cpu = BOARD_CPUS; b->cpu--;)
+		board_hello(b, b->cpu);
 	b->cpu = 0;
 }
 

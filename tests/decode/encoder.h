@@ -82,6 +82,8 @@ void board_event(struct board *b, unsigned int channel, uint32_t site, const voi
 /* Goes into the file or into the stream, as the device's flags say. */
 void board_note(struct board *b, unsigned int type, const void *payload, size_t size);
 void board_repeat_metadata(struct board *b);
+/* Sent by the master of b->cpu. */
+void board_hello(struct board *b, int cpu);
 void board_hellos(struct board *b);
 void board_state(struct board *b, enum stm_trace_phase phase);
 void board_clock(struct board *b, int64_t offset_ns, uint32_t error_ns);

@@ -413,6 +413,38 @@ TEST(a_pause_delivers_events_once_their_names_are_known)
 	board_clear(&b);
 }
 
+/* A third master writes on a CPU's channel, and much else follows before it may say hello. */
+static void expect_newcomer(bool says_hello, const char *expected)
+{
+	struct board b = started(INBAND);
+	struct run run = { 0 };
+
+	b.cpu = BOARD_CPUS;
+	write_value(&b, CPU_CHANNEL(1), 1);
+	b.cpu = 0;
+	for (int i = 0; i < 100; i++) {
+		board_baseline(&b);
+		for (int j = 0; j < 200; j++)
+			board_reset(&b, B, 0, 0);
+	}
+	b.cpu = BOARD_CPUS;
+	if (says_hello)
+		board_hello(&b, 1);
+	b.cpu = 0;
+	write_value(&b, A, 2);
+	board_stop(&b);
+	run_over(&run, &b.stp.out);
+	expect_lines(&run, expected);
+	run_clear(&run);
+	board_clear(&b);
+}
+
+TEST(a_cpu_that_comes_online_is_ours_even_before_its_hello)
+{
+	expect_newcomer(true, "kernel/1: value 0x1\na 100/108: value 0x2\n");
+	expect_newcomer(false, "master 66 port 13: value 0x1\na 100/108: value 0x2\n");
+}
+
 static void keep_writer(void *writer, const struct stmdecode_event *event)
 {
 	*(struct stmdecode_writer *)writer = *event->writer;
@@ -456,6 +488,7 @@ int main(void)
 		cmocka_unit_test(a_dump_may_hold_several_recordings),
 		cmocka_unit_test(other_masters_low_ports_and_hardware_events_stay_apart),
 		cmocka_unit_test(a_loss_in_the_metadata_is_placed_by_its_time_and_told_once),
+		cmocka_unit_test(a_cpu_that_comes_online_is_ours_even_before_its_hello),
 		cmocka_unit_test(a_pause_delivers_events_once_their_names_are_known),
 		cmocka_unit_test(a_writer_that_is_described_again_is_not_revised),
 	};

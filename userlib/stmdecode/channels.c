@@ -156,9 +156,28 @@ static inline void take_value(struct stmdecode *d, struct channel *channel,
 	event_deliver(d, &event);
 }
 
+static bool is_hw_event(const struct stmdecode *d, const struct stmdecode_packet *packet)
+{
+	return d->layout.hw_event_master && packet->master == d->layout.hw_event_master;
+}
+
+/* A CPU that is coming online takes interrupts, and is traced, before it can say hello. */
+static bool awaits_hello(struct stmdecode *d, const struct stmdecode_packet *packet)
+{
+	uint32_t channel = port_of(&d->layout, packet) / 2;
+
+	if (!is_our_channel(&d->layout, channel) || packet->master >= MAX_MASTERS ||
+	    d->layout.masters[packet->master].foreign || is_hw_event(d, packet) ||
+	    !dictionary_had_owner(&d->dictionary, channel, true))
+		return false;
+	d->queue.awaits_hello = d->queue.may_await_hello;
+	d->layout.masters[packet->master].foreign = !d->queue.awaits_hello;
+	return d->queue.awaits_hello;
+}
+
 static void take_other(struct stmdecode *d, const struct stmdecode_packet *packet)
 {
-	if (d->layout.hw_event_master && packet->master == d->layout.hw_event_master)
+	if (is_hw_event(d, packet))
 		hw_events_take(d, packet);
 	else
 		foreign_take(d, packet);
@@ -259,6 +278,8 @@ const struct stmdecode_packet *channels_read(struct stmdecode *d,
 		}
 		if (unlikely(!is_our_master(&d->layout, packet->master) ||
 			     !is_our_channel(&d->layout, port / 2))) {
+			if (awaits_hello(d, packet))
+				return packet;
 			take_other(d, packet);
 			continue;
 		}

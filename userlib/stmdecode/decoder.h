@@ -32,6 +32,7 @@ struct layout {
 	uint8_t device_flags;
 	struct {
 		bool ours;
+		bool foreign; /* it was waited for, and said no hello */
 		int cpu; /* or STMDECODE_NONE, if several share the master */
 	} masters[MAX_MASTERS];
 };
@@ -43,6 +44,8 @@ struct queue {
 	size_t released, scouted, count;
 	size_t vouched; /* up to here, all names are known */
 	bool impatient; /* has given up waiting for what is missing */
+	bool may_await_hello; /* in the release that is under way */
+	bool awaits_hello; /* which stops that release */
 };
 
 struct scout {
@@ -192,7 +195,10 @@ void scout_finish(struct stmdecode *d);
 /* channels.c */
 void channels_open(struct stmdecode *d);
 void channels_close(struct stmdecode *d);
-/* Returns where it stopped: at @end, or after a packet that changes the clock. */
+/*
+ * Returns where it stopped: at @end, after a packet that changes the clock, or at one that awaits
+ * its master's hello.
+ */
 const struct stmdecode_packet *channels_read(struct stmdecode *d,
 					     const struct stmdecode_packet *packet,
 					     const struct stmdecode_packet *end);

@@ -59,10 +59,12 @@ static void choose_span(struct stmdecode *d, uint64_t position)
 		d->time_flags = has_ticks(d) ? STMDECODE_HAS_TICKS : 0;
 }
 
-void queue_release(struct stmdecode *d, size_t end)
+static void release(struct stmdecode *d, size_t end, bool may_await_hello)
 {
 	struct queue *q = &d->queue;
 
+	q->may_await_hello = may_await_hello;
+	q->awaits_hello = false;
 	while (q->released < end && !d->previewing) {
 		size_t until;
 
@@ -70,6 +72,8 @@ void queue_release(struct stmdecode *d, size_t end)
 		until = MIN(end, d->span.until - q->origin);
 		q->released =
 			channels_read(d, q->packets + q->released, q->packets + until) - q->packets;
+		if (q->awaits_hello)
+			end = q->released;
 	}
 	q->released = MAX(q->released, end);
 	if (!d->previewing)
@@ -78,6 +82,11 @@ void queue_release(struct stmdecode *d, size_t end)
 		d->losses.dictionary_full = true;
 		loss_note_limit(d, q->packets + end - 1, "no room for more names");
 	}
+}
+
+void queue_release(struct stmdecode *d, size_t end)
+{
+	release(d, end, false);
 }
 
 static void compact(struct queue *q)
@@ -131,9 +140,9 @@ static void release_batches(struct stmdecode *d)
 		q->impatient = true;
 	}
 	if (full || !has_layout_and_clock(d) || clock_reaches_end(d))
-		queue_release(d, q->count - MARGIN);
+		release(d, q->count - MARGIN, !full);
 	else if (last_pair > q->origin)
-		queue_release(d, MIN(last_pair - q->origin, q->count - MARGIN));
+		release(d, MIN(last_pair - q->origin, q->count - MARGIN), true);
 }
 
 void queue_commit(struct stmdecode *d, size_t count)
@@ -166,7 +175,7 @@ bool queue_flush(struct stmdecode *d, unsigned int waited_ms)
 	while (has_layout_and_clock(d) && q->vouched < q->count &&
 	       scout_vouches_for(d, q->packets + q->vouched))
 		q->vouched++;
-	queue_release(d, q->vouched);
+	release(d, q->vouched, waited_ms < HELLO_PATIENCE_MS);
 	loss_deliver(d, d->now);
 	return q->released < q->count;
 }
