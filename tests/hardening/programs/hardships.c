@@ -35,7 +35,7 @@ static void *hog(void *unused)
 
 static void no_channel(void)
 {
-	unsigned int before = free_channels();
+	unsigned int left;
 	pthread_t thread;
 	pid_t child;
 
@@ -50,8 +50,10 @@ static void no_channel(void)
 	CHECK(!pthread_create(&thread, NULL, hog, NULL));
 	pthread_barrier_wait(&turn);
 	stm_trace_log("lost");
+	left = free_channels();
 	pthread_barrier_wait(&turn);
-	for (int tries = 0; free_channels() != before; usleep(10000))
+	/* If the thread ends during the driver's search, the rest wait until they are needed. */
+	for (int tries = 0; free_channels() <= left; usleep(10000))
 		CHECK(++tries < 6000);
 	stm_trace_log("recovered");
 }
