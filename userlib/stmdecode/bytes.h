@@ -19,6 +19,7 @@
 #define noinline __attribute__((__noinline__))
 #define __maybe_unused __attribute__((__unused__))
 
+#define CACHE_LINE 64
 #define NS_PER_SECOND 1000000000U
 
 /* "?:" for a condition that follows no pattern. The compiler cannot make a branch of this. */

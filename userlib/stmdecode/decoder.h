@@ -13,7 +13,6 @@
 #include "dictionary.h"
 #include "input.h"
 
-#define CACHE_LINE 64
 #define MAX_MASTERS 256
 #define MAX_NAMED_VICTIMS 256
 #define RECENT_CHANNELS 8192

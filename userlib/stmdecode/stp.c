@@ -209,6 +209,7 @@ void stp_init(struct stp *stp, unsigned int options)
 	}
 	for (unsigned int pair = 0; pair < 256; pair++)
 		stp->stamp_offsets[pair] = stp->layouts[pair].stamp_offset;
+	stp_guess_init(stp);
 }
 
 VECTOR_LOOP static void spread(uint8_t *restrict pairs, const uint8_t *restrict input, size_t size)
@@ -225,6 +226,9 @@ VECTOR_LOOP static void spread(uint8_t *restrict pairs, const uint8_t *restrict 
 
 size_t stp_push(struct stp *stp, const void *bytes, size_t size)
 {
+	/* The next window arrives from memory while this one is decoded. */
+	for (size_t at = STP_WINDOW; at < MIN(size, 2 * STP_WINDOW); at += CACHE_LINE)
+		__builtin_prefetch((const char *)bytes + at);
 	if (stp->end / 2 + size > STP_WINDOW) {
 		size_t spent = (stp->at - HISTORY) & ~(size_t)1;
 
@@ -239,6 +243,7 @@ size_t stp_push(struct stp *stp, const void *bytes, size_t size)
 		spread(stp->pairs + stp->end, bytes, size);
 	stp->end += 2 * size;
 	measure_stamps(stp, stp->end - 2 * size);
+	stp_guess(stp);
 	return size;
 }
 
@@ -320,23 +325,39 @@ static __always_inline bool take(const struct stp *stp, struct cursor *c,
 	return true;
 }
 
+/* Returns @value. While guesses prove right, the processor goes on without waiting for it. */
+static __always_inline size_t sooner(size_t value, size_t guess)
+{
+	bool right = value == guess;
+
+	if (!STP_GUESSES)
+		return value;
+	asm("" : "+r"(guess));
+	if (likely(right)) {
+		asm volatile("" : "+r"(guess));
+		return guess;
+	}
+	return value;
+}
+
 static __always_inline void take_common(struct stp *stp, struct cursor *cursor,
 					const struct stmdecode_packet *limit, unsigned int coding,
 					bool little_endian)
 {
 	struct cursor c = *cursor;
 
-	/* Three loads lead from one packet to the next, and they set the pace. */
 	while (c.out < limit) {
 		const uint8_t *lengths = stp->stamp_lengths + c.at;
-		size_t pair = stp->pairs[c.at];
+		size_t pair = stp->pairs[c.at], guess = c.at + stp->guesses[c.at];
 		const struct stp_layout *escaped;
 
-		/* Keeps the compiler from adding the cursor in later, between two of them. */
+		/* Keeps the compiler from adding the cursor in later, between two loads. */
 		asm("" : "+r"(lengths));
 		if (likely(take(stp, &c, &stp->layouts[pair], lengths[stp->stamp_offsets[pair]],
-				coding, little_endian)))
+				coding, little_endian))) {
+			c.at = sooner(c.at, guess);
 			continue;
+		}
 		escaped = &stp->escaped[nibble_at(stp, c.at + 2)];
 		if (pair != ESCAPE ||
 		    !take(stp, &c, escaped, lengths[escaped->stamp_offset], coding, little_endian))

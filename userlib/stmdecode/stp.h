@@ -45,10 +45,12 @@ struct stp {
 	uint16_t stamp_offsets[256];
 	struct stp_layout escaped[16]; /* by the nibble after F0 */
 	uint64_t stamp_masks[18]; /* by length */
+	uint8_t shapes[2][16]; /* for stp_guess.c: by the first nibble, and by the one after F */
 
 	uint8_t pairs[STP_NIBBLES]; /* the two nibbles from each position on, the first high */
 	/* Of a timestamp that began at each position; then zeros, for packets without one. */
 	uint8_t stamp_lengths[2 * STP_NIBBLES];
+	uint8_t guesses[STP_NIBBLES]; /* at the length of a packet that began at each position */
 	size_t at, end; /* in nibbles */
 	uint64_t origin; /* the stream position of pairs[0], in nibbles */
 
@@ -86,5 +88,16 @@ struct stmdecode_packet stp_break(const struct stp *stp, enum stmdecode_break re
 				  uint64_t bytes);
 
 const char *stp_packet_name(unsigned int type);
+
+/* stp_guess.c */
+#ifdef __x86_64__
+#define STP_GUESSES true
+void stp_guess_init(struct stp *stp);
+void stp_guess(struct stp *stp);
+#else
+#define STP_GUESSES false
+#define stp_guess_init(stp) ((void)0)
+#define stp_guess(stp) ((void)0)
+#endif
 
 #endif
