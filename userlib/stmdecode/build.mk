@@ -9,7 +9,8 @@ STMDECODE_REQUIRES := libzstd expat libtraceevent
 STMDECODE_LIBS = $(shell $(PKG_CONFIG) --libs $(STMDECODE_REQUIRES)) -lm
 
 $(STMDECODE_OBJECTS): PROJECT_CFLAGS += -fPIC -fvisibility=hidden -fno-semantic-interposition \
-	-ftree-vectorize $(if $(findstring clang,$(CC)),,-fvect-cost-model=dynamic)
+	-ftree-vectorize -fno-tree-slp-vectorize \
+	$(if $(findstring clang,$(CC)),,-fvect-cost-model=dynamic)
 
 # stmctl shares the other objects, and must build where those libraries are not.
 $(filter %/compressed.o %/collateral.o $(O)/obj/userlib/stmdecode/kernel_%,$(STMDECODE_OBJECTS)): \

@@ -61,7 +61,7 @@ void channels_close(struct stmdecode *d)
 	free(d->channels);
 	d->channels = NULL;
 	d->layout = (struct layout){ 0 };
-	d->lookahead.count = 0;
+	d->lookahead.until = 0;
 	d->losses.victims_known = false;
 	clock_clear(&d->clock);
 	/* A file's metadata is that of its one recording, wherever in the trace that begins. */

@@ -15,9 +15,10 @@
 
 #define MAX_MASTERS 256
 #define MAX_NAMED_VICTIMS 256
-#define RECENT_CHANNELS 8192
+#define ADDRESS_SLOTS 8192
 #define STACK_SLACK 16
 #define FAR_REACH 2048 /* the most packets to look ahead for the end of a foreign message */
+#define LINKED_PACKETS (8 * FAR_REACH)
 
 /* Where in the STM's masters and ports a recording's writers are. */
 struct layout {
@@ -118,7 +119,7 @@ struct losses {
 
 struct foreigners {
 	struct map channels;
-	struct foreign_channel *recent[RECENT_CHANNELS]; /* a cache of that map, by address */
+	struct foreign_channel *recent[ADDRESS_SLOTS]; /* a cache of that map, by address */
 	uint64_t gaps; /* that may have hit any master */
 	uint64_t master_gaps[MAX_MASTERS + 1]; /* by foreign_group() */
 	struct map builds; /* SyS-T's build IDs, by origin */
@@ -126,11 +127,11 @@ struct foreigners {
 	struct stmdecode_event lone; /* kept, as most of it is the same for every packet */
 };
 
-/* The addresses of the queue's packets from a position on, in a form that wmemchr() searches. */
+/* Chains a run of the queue's packets by address_slot(). The arrays hold positions' low bits. */
 struct lookahead {
-	wchar_t addresses[4 * FAR_REACH];
-	uint64_t origin;
-	size_t count;
+	uint64_t origin, until; /* the run's positions */
+	uint16_t links[LINKED_PACKETS];
+	uint16_t firsts[ADDRESS_SLOTS];
 };
 
 struct stmdecode {

@@ -15,7 +15,6 @@
 /* How many packets ahead to look on a channel that has been sending values. */
 #define NEAR_REACH 16
 #define BLOCK 64
-#define MASTER_STRIDE (RECENT_CHANNELS * 3 / 8 + 57)
 
 #define TIMED STMDECODE_PACKET_TIMED
 #define MARKED STMDECODE_PACKET_MARKED
@@ -332,12 +331,6 @@ void foreign_take(struct stmdecode *d, const struct stmdecode_packet *packet)
 		take(d, channel, packet, role);
 }
 
-static inline struct foreign_channel **recent_channel(struct stmdecode *d, uint32_t address)
-{
-	/* A master's ports lie side by side, and far from those of the next master. */
-	return &d->foreigners.recent[(address + (address >> 16) * MASTER_STRIDE) % RECENT_CHANNELS];
-}
-
 /*
  * Done ahead of take() and its branches, look-ups and their cache misses overlap. This stops at
  * a packet that needs more than take().
@@ -349,7 +342,7 @@ static size_t find_channels(struct stmdecode *d, const struct stmdecode_packet *
 
 	for (count = 0; count < most; count++, packet++) {
 		uint32_t address = address_of(packet);
-		struct foreign_channel **recent = recent_channel(d, address);
+		struct foreign_channel **recent = &d->foreigners.recent[address_slot(address)];
 
 		if (unlikely(!*recent || (*recent)->address != address))
 			*recent = map_get(&d->foreigners.channels, address);
@@ -422,6 +415,6 @@ void foreign_clear(struct stmdecode *d)
 	map_clear(&d->foreigners.channels, free);
 	map_clear(&d->foreigners.builds, free);
 	buffer_clear(&d->foreigners.format);
-	d->lookahead.count = 0;
+	d->lookahead.until = 0;
 	memset(d->foreigners.recent, 0, sizeof(d->foreigners.recent));
 }

@@ -2,51 +2,35 @@
 /* Tells a message from a value, by what follows it on its channel: a flag, or text and a mark. */
 #include "message.h"
 
-#include <wchar.h>
-
 #define SHORTEST_MARKED_TEXT 4
-/* Addresses are copied this far past what is asked for, so that it is done in runs. */
-#define EXTRA 256
 
-/* Makes @count addresses from the queue's @index on searchable, and returns the first. */
-static inline const wchar_t *addresses_from(struct stmdecode *d, size_t index, size_t count)
+/*
+ * Links each of a run of packets, from the queue's @index on, to the next in its slot. The last
+ * one's link is stale and may lead anywhere, but never to a packet of the same writer.
+ */
+static noinline void link_packets(struct stmdecode *d, size_t index)
 {
-	struct lookahead *l = &d->lookahead;
-	uint64_t start = d->queue.origin + index - l->origin;
+	const struct stmdecode_packet *packets = d->queue.packets + index;
+	size_t count = MIN(d->queue.count - index, LINKED_PACKETS);
 	/* In a recording, a writer may change master. */
 	uint32_t mask = d->layout.known ? ADDRESS_CHANNEL : UINT32_MAX;
-	size_t end;
+	struct lookahead *l = &d->lookahead;
+	uint64_t origin = d->queue.origin + index;
 
-	if (likely(start < l->count && count <= l->count - start))
-		return l->addresses + start;
-	if (start > l->count || start + count > ARRAY_SIZE(l->addresses)) {
-		l->origin += start;
-		l->count = 0;
-		start = 0;
+	l->origin = origin;
+	l->until = origin + count;
+	for (size_t i = count; i--;) {
+		uint16_t *first = &l->firsts[address_slot(address_of(packets + i) & mask)];
+
+		l->links[i] = *first;
+		*first = origin + i;
 	}
-	end = MIN(start + MIN(count + EXTRA, d->queue.count - index), ARRAY_SIZE(l->addresses));
-	for (size_t i = l->count; i < end; i++)
-		l->addresses[i] = address_of(&d->queue.packets[index + i - start]) & mask;
-	l->count = end;
-	return l->addresses + start;
 }
 
-static noinline size_t find_far(struct stmdecode *d, size_t index, size_t at, size_t reach)
+/* How far it is from the packet at @position to the one that it is linked to; never 0. */
+static inline size_t link_length(const struct lookahead *l, uint64_t position)
 {
-	const wchar_t *addresses = addresses_from(d, index, reach);
-	const wchar_t *found = wmemchr(addresses + at, addresses[0], reach - at);
-
-	return found ? (size_t)(found - addresses) : reach;
-}
-
-/* The distance, from @at on, to the next packet at the address of the one at @index; or @reach. */
-static inline size_t find_next(struct stmdecode *d, size_t index, size_t at, size_t reach)
-{
-	const struct stmdecode_packet *first = d->queue.packets + index;
-
-	if (at < reach && address_of(first + at) == address_of(first))
-		return at;
-	return find_far(d, index, at, reach);
+	return (uint16_t)(l->links[position - l->origin] - position - 1) + 1;
 }
 
 static inline bool is_flag(const struct stmdecode_packet *packet)
@@ -76,21 +60,27 @@ bool begins_message(struct stmdecode *d, const struct stmdecode_packet *first, s
 {
 	size_t index = first - d->queue.packets, size = first->size, count = 1, at = 0;
 	bool timed = first->flags & STMDECODE_PACKET_TIMED, halved = false;
+	uint64_t position = d->queue.origin + index;
 
-	if (d->queue.origin + index < *values_until)
+	if (position < *values_until)
 		return false;
 	reach = MIN(reach, d->queue.count - index);
+	if (unlikely(position + reach > d->lookahead.until))
+		link_packets(d, index);
 	for (;;) {
 		const struct stmdecode_packet *next;
 
-		at = find_next(d, index, at + 1, reach);
-		/* With no end in sight, a stamp and a train of plain packets are a message. */
-		if (at == reach && count > 2 && timed)
-			return true;
-		if (at == reach)
+		at += link_length(&d->lookahead, position + at);
+		if (at >= reach) {
+			/* With no end in sight, a stamp and a train of plain packets are a message. */
+			if ((count > 2) & timed)
+				return true;
+			at = reach;
 			break;
+		}
 		next = first + at;
-		if (d->layout.known && writer_key(d, next) != writer_key(d, first))
+		if (unlikely(address_of(next) != address_of(first)) &&
+		    writer_key(d, next) != writer_key(d, first))
 			continue;
 		if (!next->size) {
 			if (is_flag(next))
@@ -113,6 +103,6 @@ bool begins_message(struct stmdecode *d, const struct stmdecode_packet *first, s
 		count++;
 	}
 	/* The second half may begin a message itself. */
-	*values_until = halved ? 0 : d->queue.origin + index + at;
+	*values_until = halved ? 0 : position + at;
 	return false;
 }

@@ -35,11 +35,21 @@ static inline void message_add_string(struct message *message, const char *name,
 }
 
 #define ADDRESS_CHANNEL 0xffff
+#define MASTER_STRIDE (ADDRESS_SLOTS * 3 / 8 + 57)
 
 /* Its channel and master, in one load. */
 static inline uint32_t address_of(const struct stmdecode_packet *packet)
 {
 	return load_le((const char *)packet + offsetof(struct stmdecode_packet, channel), 4);
+}
+
+/* A master's ports lie side by side, and far from those of the next master. */
+static inline size_t address_slot(uint32_t address)
+{
+	const uint32_t slot = UINT32_MAX / ADDRESS_SLOTS + 1;
+
+	/* The channel plus the master times the stride, nearly, in one multiplication. */
+	return address * (slot + MASTER_STRIDE * (slot >> 16)) / slot;
 }
 
 /* A writer on one of our CPUs changes master when it migrates. */
