@@ -8,6 +8,7 @@ STMDECODE_SONAME := libstmdecode.so.0
 STMDECODE_REQUIRES := libzstd expat libtraceevent
 STMDECODE_LIBS = $(shell $(PKG_CONFIG) --libs $(STMDECODE_REQUIRES)) -lm
 
+# Vectors speed up loops, but only slow the copying of an event's fields.
 $(STMDECODE_OBJECTS): PROJECT_CFLAGS += -fPIC -fvisibility=hidden -fno-semantic-interposition \
 	-ftree-vectorize -fno-tree-slp-vectorize \
 	$(if $(findstring clang,$(CC)),,-fvect-cost-model=dynamic)

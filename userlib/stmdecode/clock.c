@@ -224,3 +224,20 @@ struct clock_span clock_span_at(struct clock *clock, uint64_t position, bool tic
 		clock->last_rate = span.rate;
 	return span;
 }
+
+void clock_span_bound(struct clock_span *span)
+{
+	span->most_ticks = 0x1p62 / MAX(span->rate, 1);
+	span->usual_ticks = span->direction == CLOCK_FORWARD ? span->most_ticks : 0;
+}
+
+uint64_t clock_convert_unusual(const struct clock_span *span, uint64_t ticks)
+{
+	bool forward = span->direction == CLOCK_FORWARD;
+	int64_t elapsed =
+		forward ? ticks_between(span->ticks, ticks) : ticks_between(ticks, span->ticks);
+
+	elapsed = MIN(MAX(elapsed, 0), span->most_ticks);
+	return forward ? clock_after_anchor(span, elapsed) :
+			 span->ns - MIN(clock_scale(span, elapsed), span->ns);
+}

@@ -33,6 +33,8 @@ struct clock_span {
 	uint64_t ticks, ns; /* the anchor */
 	uint64_t latest_ns; /* the next pair's, or UINT64_MAX */
 	double rate; /* ns a tick */
+	int64_t most_ticks; /* more would overflow */
+	uint64_t usual_ticks; /* fewer than these after the anchor need no check */
 	double drift; /* the rate's relative error, where it extrapolates */
 };
 
@@ -59,15 +61,18 @@ static inline int64_t ticks_between(uint64_t earlier, uint64_t later)
 	return wrapped < earlier - later ? wrapped : later - earlier;
 }
 
-static inline uint64_t clock_convert(const struct clock_span *span, uint64_t ticks)
+static inline uint64_t clock_scale(const struct clock_span *span, int64_t ticks)
 {
-	bool forward = span->direction == CLOCK_FORWARD;
-	int64_t elapsed =
-		forward ? ticks_between(span->ticks, ticks) : ticks_between(ticks, span->ticks);
-	double scaled = MAX(elapsed, 0) * span->rate + 0.5;
-	uint64_t ns = (int64_t)MIN(scaled, 0x1p62);
-
-	return forward ? MIN(span->ns + ns, span->latest_ns) : span->ns - MIN(ns, span->ns);
+	return (int64_t)(ticks * span->rate + 0.5);
 }
+
+static inline uint64_t clock_after_anchor(const struct clock_span *span, int64_t ticks)
+{
+	return MIN(span->ns + clock_scale(span, ticks), span->latest_ns);
+}
+
+/* Sets the limits, once the direction and the rate are there. */
+void clock_span_bound(struct clock_span *span);
+uint64_t clock_convert_unusual(const struct clock_span *span, uint64_t ticks);
 
 #endif

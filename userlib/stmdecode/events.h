@@ -9,10 +9,18 @@ extern const struct stmdecode_event blank_event;
 
 static __always_inline uint64_t time_of(const struct stmdecode *d, uint64_t ticks)
 {
-	if (!(d->time_flags & STMDECODE_HAS_TIME))
-		return d->time_flags ? ticks : d->now;
+	uint64_t time;
+
+	if (d->time_flags == STMDECODE_HAS_TICKS)
+		return ticks;
+	if (likely(ticks - d->span.ticks < d->span.usual_ticks))
+		time = clock_after_anchor(&d->span, ticks - d->span.ticks);
+	else if (d->time_flags)
+		time = clock_convert_unusual(&d->span, ticks);
+	else
+		return d->now;
 	/* A better clock pair must not turn a recording's time back. */
-	return MAX(clock_convert(&d->span, ticks), d->layout.known ? d->now : 0);
+	return MAX(time, d->now & -(uint64_t)d->layout.known);
 }
 
 static inline int cpu_of(const struct stmdecode *d, const struct stmdecode_packet *packet)

@@ -27,6 +27,7 @@ enum {
 	HABIT = SENDS_VALUES | SENDS_MESSAGES,
 	HOLDS_ONE = 4,
 	HOLDS_MORE = 8,
+	OPEN = HOLDS_ONE | HOLDS_MORE,
 };
 
 enum role {
@@ -41,14 +42,15 @@ enum role {
 static const struct packet_use {
 	uint8_t role;
 	uint8_t habit; /* that it shows */
+	uint8_t ends; /* the states in which it ends a message */
 	/* When it stands alone. */
 	uint8_t event_type;
 	uint8_t event_flags;
-} uses[STMDECODE_PACKET_TYPES] = {
+} __attribute__((__aligned__(8))) uses[STMDECODE_PACKET_TYPES] = {
 #define VALUED (STMDECODE_FOREIGN | STMDECODE_HAS_VALUE)
-#define DATA(role)                               \
-	{                                        \
-		role, 0, STMDECODE_VALUE, VALUED \
+#define DATA(role)                                                        \
+	{                                                                 \
+		role, 0, role == MARK ? OPEN : 0, STMDECODE_VALUE, VALUED \
 	}
 	[STMDECODE_D4] = DATA(ALONE),
 	[STMDECODE_D4M] = DATA(ALONE),
@@ -58,9 +60,9 @@ static const struct packet_use {
 	[STMDECODE_D8M... STMDECODE_D64M] = DATA(MARK),
 	[STMDECODE_D8TS... STMDECODE_D64TS] = DATA(STAMP),
 	[STMDECODE_D8MTS... STMDECODE_D64MTS] = DATA(MARK),
-	[STMDECODE_FLAG... STMDECODE_FLAG_TS] = { FLAG, SENDS_MESSAGES, STMDECODE_LONE_FLAG,
+	[STMDECODE_FLAG... STMDECODE_FLAG_TS] = { FLAG, SENDS_MESSAGES, OPEN, STMDECODE_LONE_FLAG,
 						  STMDECODE_FOREIGN },
-	[STMDECODE_TRIG... STMDECODE_TRIG_TS] = { ALONE, 0, STMDECODE_TRIGGER, VALUED },
+	[STMDECODE_TRIG... STMDECODE_TRIG_TS] = { ALONE, 0, 0, STMDECODE_TRIGGER, VALUED },
 };
 
 struct foreign_channel {
@@ -309,7 +311,7 @@ static __always_inline void take(struct stmdecode *d, struct foreign_channel *ch
 		return;
 	}
 	channel->state |= uses[packet->type].habit;
-	if (!either(role == ALONE, false, is_open(channel))) {
+	if (!(channel->state & uses[packet->type].ends)) {
 		deliver_lone(d, &channel->writer, packet);
 		return;
 	}

@@ -16,7 +16,7 @@ void message_set_content(struct message *message, const uint8_t *bytes, size_t s
 enum stmdecode_protocol message_interpret(struct stmdecode *d, struct message *message,
 					  enum stmdecode_protocol habitual)
 {
-	if (unlikely(ost_is_header(message->first) | ost_is_odd_header(message->first)) &&
+	if ((ost_is_header(message->first) || ost_is_odd_header(message->first)) &&
 	    allows_protocol(d, STMDECODE_PROTOCOL_OST)) {
 		ost_read(message);
 		return STMDECODE_PROTOCOL_OST;

@@ -92,10 +92,11 @@ bool syst_is_short(const struct stmdecode_packet *packet);
 #define OST_START 0x10
 #define OST_VERSION 0x10
 
+/* These two test the value first: it rarely matches, whereas the type follows no pattern. */
 static inline bool ost_is_header(const struct stmdecode_packet *packet)
 {
-	return !((packet->type ^ STMDECODE_D32M) |
-		 ((uint16_t)packet->value ^ (OST_VERSION << 8 | OST_START)));
+	return unlikely((uint16_t)packet->value == (OST_VERSION << 8 | OST_START)) &&
+	       packet->type == STMDECODE_D32M;
 }
 
 /*
@@ -104,8 +105,8 @@ static inline bool ost_is_header(const struct stmdecode_packet *packet)
  */
 static inline bool ost_is_odd_header(const struct stmdecode_packet *packet)
 {
-	return !((packet->type ^ STMDECODE_D32M) | (packet->value >> 24 ^ OST_VERSION) |
-		 (~packet->value & OST_START));
+	return unlikely(packet->value >> 24 == OST_VERSION) && packet->value & OST_START &&
+	       packet->type == STMDECODE_D32M;
 }
 
 /* For a message that begins with either header. */

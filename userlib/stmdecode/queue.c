@@ -52,6 +52,7 @@ static void choose_span(struct stmdecode *d, uint64_t position)
 		d->span.rate = (double)NS_PER_SECOND / frequency;
 		d->summary.frequency = frequency;
 	}
+	clock_span_bound(&d->span);
 	if (d->span.direction)
 		d->time_flags =
 			STMDECODE_HAS_TIME | (d->span.approximate ? STMDECODE_APPROXIMATE : 0);

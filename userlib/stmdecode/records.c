@@ -35,12 +35,10 @@ static inline bool holds_at_most_context(const struct record *record)
 	return !record->size || (record->size == CONTEXT_SIZE && record->channel->trusted);
 }
 
-static __always_inline struct writer *begin_with_context(struct stmdecode *d,
-							 struct stmdecode_event *event,
-							 enum stmdecode_event_type type,
-							 const struct record *record)
+/* Credits the event to the context in the payload, if there is one. Returns its writer. */
+static inline struct writer *credit(struct stmdecode *d, struct stmdecode_event *event,
+				    const struct record *record)
 {
-	event_on(d, event, type, record->packet, record->channel);
 	if (!record->size)
 		return record->channel->writer;
 	return event_in_context(d, event, load_le(record->payload, CONTEXT_SIZE));
@@ -68,7 +66,6 @@ static inline bool read_log(struct stmdecode *d, struct stmdecode_event *event,
 		return false;
 	if (format->all_decimal && record->size == 4 * format->count &&
 	    !d->options.without_log_text) {
-		event_on(d, event, STMDECODE_LOG, record->packet, record->channel);
 		event_set_text(event, d->text,
 			       format_print_decimals(d->text, format, record->payload));
 		return true;
@@ -76,7 +73,6 @@ static inline bool read_log(struct stmdecode *d, struct stmdecode_event *event,
 	used = format_unpack(format, &site->packing, record->payload, record->size, &arguments);
 	if (used < 0 || STM_TRACE_PADDED((uint32_t)used) != record->size)
 		return false;
-	event_on(d, event, STMDECODE_LOG, record->packet, record->channel);
 	if (!d->options.without_log_text)
 		event_set_text(event, d->text, format_print(d->text, format, &arguments));
 	return true;
@@ -89,12 +85,13 @@ static inline bool read_site(struct stmdecode *d, struct stmdecode_event *event,
 		return read_log(d, event, record, site);
 
 	if (site->kind == STM_TRACE_SITE_BEGIN && holds_at_most_context(record)) {
-		slice_begin(d, event, begin_with_context(d, event, STMDECODE_BEGIN, record),
-			    record->channel, site);
+		event->type = STMDECODE_BEGIN;
+		slice_begin(d, event, credit(d, event, record), record->channel, site);
 	} else if (site->kind == STM_TRACE_SITE_INSTANT && holds_at_most_context(record)) {
-		begin_with_context(d, event, STMDECODE_INSTANT, record);
+		event->type = STMDECODE_INSTANT;
+		credit(d, event, record);
 	} else if (site->kind == STM_TRACE_SITE_COUNTER && record->size == 8) {
-		event_on(d, event, STMDECODE_COUNTER, record->packet, record->channel);
+		event->type = STMDECODE_COUNTER;
 		event_set_value(event, load_le(record->payload, 8), 0);
 		event->flags |= STMDECODE_SIGNED;
 	} else {
@@ -118,11 +115,13 @@ static void take_unknown_site(struct stmdecode *d, const struct record *record)
 		writer->slices.size = 0;
 }
 
-static inline void take_site(struct stmdecode *d, const struct record *record)
+static noinline void take_site(struct stmdecode *d, const struct record *record)
 {
 	struct site *site = dictionary_site(&d->dictionary, STM_TRACE_SITE_ID(record->trailer));
 	struct stmdecode_event event;
 
+	/* This work hides the wait for the site's kind, on which the next branch turns. */
+	event_on(d, &event, STMDECODE_LOG, record->packet, record->channel);
 	if (unlikely(!site)) {
 		take_unknown_site(d, record);
 	} else if (likely(read_site(d, &event, record, site))) {
@@ -159,7 +158,8 @@ static void take_end(struct stmdecode *d, const struct record *record)
 		show_misfit(d, record);
 		return;
 	}
-	slice_end(d, &event, begin_with_context(d, &event, STMDECODE_END, record), record->channel);
+	event_on(d, &event, STMDECODE_END, record->packet, record->channel);
+	slice_end(d, &event, credit(d, &event, record), record->channel);
 	event_deliver(d, &event);
 }
 
@@ -188,7 +188,8 @@ static void take_trigger(struct stmdecode *d, const struct record *record)
 {
 	struct stmdecode_event event;
 
-	begin_with_context(d, &event, STMDECODE_TRIGGER, record);
+	event_on(d, &event, STMDECODE_TRIGGER, record->packet, record->channel);
+	credit(d, &event, record);
 	event_deliver(d, &event);
 }
 
