@@ -4,9 +4,8 @@
  *
  *	make-capture story [dump|v1]    a short recording with every kind of event
  *	make-capture listing            bare STPv2 from lines of "TYPE HEX" on standard input
- *	make-capture mix|basic|load bare|frames CHANNELS MEGABYTES SEED
- *	                                random packets of every kind, text from Linux's driver, or a
- *	                                probe's dump of busy threads
+ *	make-capture load|basic|syst|values|mix bare|frames CHANNELS MEGABYTES SEED
+ *	                                bulk input, as docs/decoding-speed.md describes it
  */
 #include "encoder.h"
 
@@ -201,36 +200,83 @@ static void write_random_event(unsigned int channels)
 	}
 }
 
-/* Lines of 8 to 79 bytes, as Linux's p_basic frames them. */
-static void write_random_message(unsigned int channels)
+/* Sends 8 to 79 bytes of text in the widest packets that fit, and ends the message. */
+static void write_line(unsigned int first_flags)
 {
 	static const char text[] =
 		"the quick brown fox jumps over the lazy dog, and then over it again and again..";
 	size_t size = 8 + random_below(sizeof(text) - 8);
 
-	b.ticks += random_below(1000);
-	encode_address(&b.stp, BOARD_MASTER, random_below(channels));
 	for (size_t at = 0, width = 8; at < size; at += width) {
 		while (width > size - at)
 			width /= 2;
-		encode_data(&b.stp, width, at ? 0 : TIMED, load_le(text + at, width), b.ticks);
+		encode_data(&b.stp, width, at ? 0 : first_flags, load_le(text + at, width), b.ticks);
 	}
 	encode_opcode(&b.stp, "FE");
 }
 
-static void write_bulk(const char *kind, unsigned int channels, double megabytes)
+static void pick_channel(unsigned int channels)
 {
-	void (*write_one)(unsigned int channels) =
-		strcmp(kind, "mix") ? write_random_message : write_random_packet;
-	bool load = !strcmp(kind, "load");
+	b.ticks += random_below(1000);
+	encode_address(&b.stp, BOARD_MASTER, random_below(channels));
+}
 
+static void write_basic_message(unsigned int channels)
+{
+	pick_channel(channels);
+	write_line(TIMED);
+}
+
+static void write_syst_message(unsigned int channels)
+{
+	const uint32_t string_with_guid = 0x01800042;
+
+	pick_channel(channels);
+	encode_data(&b.stp, 4, TIMED, string_with_guid, b.ticks);
+	encode_data(&b.stp, 8, 0, 0x14409c8a43544e49 + b.stp.channel, 0);
+	encode_data(&b.stp, 8, 0, 0xe4966da3362f5aa6, 0);
+	write_line(0);
+}
+
+static void write_values(unsigned int channels)
+{
+	pick_channel(channels);
+	for (int i = random_below(8); i >= 0; i--)
+		encode_data(&b.stp, 4, b.stp.channel % 4, (uint32_t)random_bits(), ++b.ticks);
+}
+
+static const struct bulk {
+	const char *name;
+	void (*write_some)(unsigned int channels);
+	uint32_t frequency;
+} bulks[] = {
+	{ "load", write_random_event, 0 },
+	{ "basic", write_basic_message, 0 },
+	{ "syst", write_syst_message, NS_PER_SECOND / NS_PER_TICK },
+	{ "values", write_values, NS_PER_SECOND / NS_PER_TICK },
+	{ "mix", write_random_packet, 0 },
+};
+
+static const struct bulk *find_bulk(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(bulks); i++)
+		if (!strcmp(bulks[i].name, name))
+			return &bulks[i];
+	return NULL;
+}
+
+static void write_bulk(const struct bulk *bulk, unsigned int channels, double megabytes)
+{
+	bool load = bulk->write_some == write_random_event;
+
+	b.stp.frequency = bulk->frequency;
 	b.stp.sync_period = SYNC_PERIOD;
 	if (load)
 		start_load(channels);
 	else
 		encode_sync(&b.stp);
 	while (written + b.stp.out.size < megabytes * 1e6) {
-		(load ? write_random_event : write_one)(channels);
+		bulk->write_some(channels);
 		if (b.stp.out.size < SLAB)
 			continue;
 		emit_stream();
@@ -243,10 +289,10 @@ static void write_bulk(const char *kind, unsigned int channels, double megabytes
 
 int main(int argc, char **argv)
 {
-	if (argc == 6) {
+	if (argc == 6 && find_bulk(argv[1])) {
 		framed = !strcmp(argv[2], "frames");
 		random_state = atoi(argv[5]);
-		write_bulk(argv[1], atoi(argv[3]), atof(argv[4]));
+		write_bulk(find_bulk(argv[1]), atoi(argv[3]), atof(argv[4]));
 	} else if (argc == 2 && !strcmp(argv[1], "listing")) {
 		assemble_listing();
 	} else if (argc == 2 && !strcmp(argv[1], "story")) {

@@ -156,18 +156,13 @@ static inline void take_value(struct stmdecode *d, struct channel *channel,
 	event_deliver(d, &event);
 }
 
-static bool is_hw_event(const struct stmdecode *d, const struct stmdecode_packet *packet)
-{
-	return d->layout.hw_event_master && packet->master == d->layout.hw_event_master;
-}
-
 /* A CPU that is coming online takes interrupts, and is traced, before it can say hello. */
 static bool awaits_hello(struct stmdecode *d, const struct stmdecode_packet *packet)
 {
 	uint32_t channel = port_of(&d->layout, packet) / 2;
 
 	if (!is_our_channel(&d->layout, channel) || packet->master >= MAX_MASTERS ||
-	    d->layout.masters[packet->master].foreign || is_hw_event(d, packet) ||
+	    d->layout.masters[packet->master].foreign || is_hw_event(&d->layout, packet) ||
 	    !dictionary_had_owner(&d->dictionary, channel, true))
 		return false;
 	d->queue.awaits_hello = d->queue.may_await_hello;
@@ -177,7 +172,7 @@ static bool awaits_hello(struct stmdecode *d, const struct stmdecode_packet *pac
 
 static void take_other(struct stmdecode *d, const struct stmdecode_packet *packet)
 {
-	if (is_hw_event(d, packet))
+	if (is_hw_event(&d->layout, packet))
 		hw_events_take(d, packet);
 	else
 		foreign_take(d, packet);

@@ -16,6 +16,7 @@
 #define MAX_MASTERS 256
 #define MAX_NAMED_VICTIMS 256
 #define ADDRESS_SLOTS 8192
+#define KEPT_FORMATS 256
 #define STACK_SLACK 16
 #define FAR_REACH 2048 /* the most packets to look ahead for the end of a foreign message */
 #define LINKED_PACKETS (8 * FAR_REACH)
@@ -123,15 +124,15 @@ struct foreigners {
 	uint64_t gaps; /* that may have hit any master */
 	uint64_t master_gaps[MAX_MASTERS + 1]; /* by foreign_group() */
 	struct map builds; /* SyS-T's build IDs, by origin */
-	struct buffer format;
+	struct buffer formats[KEPT_FORMATS + 1]; /* SyS-T's, each compiled and followed by its text */
 	struct stmdecode_event lone; /* kept, as most of it is the same for every packet */
 };
 
-/* Chains a run of the queue's packets by address_slot(). The arrays hold positions' low bits. */
+/* Chains a run of the queue's packets by address_slot(). */
 struct lookahead {
 	uint64_t origin, until; /* the run's positions */
-	uint16_t links[LINKED_PACKETS];
-	uint16_t firsts[ADDRESS_SLOTS];
+	uint16_t links[LINKED_PACKETS]; /* how many packets lie between each and the next */
+	uint16_t firsts[ADDRESS_SLOTS]; /* the low bits of a position */
 };
 
 struct stmdecode {
@@ -218,6 +219,16 @@ static inline bool stack_push(struct stmdecode *d, struct buffer *stack, uint64_
 	store_le(stack->bytes + stack->size, value, 8);
 	stack->size += size;
 	return true;
+}
+
+static inline uint64_t position_of(const struct stmdecode *d, const struct stmdecode_packet *packet)
+{
+	return d->queue.origin + (packet - d->queue.packets);
+}
+
+static inline bool is_hw_event(const struct layout *layout, const struct stmdecode_packet *packet)
+{
+	return layout->hw_event_master && packet->master == layout->hw_event_master;
 }
 
 static inline bool is_our_master(const struct layout *layout, unsigned int master)

@@ -254,7 +254,8 @@ static inline bool has_end_ahead(struct stmdecode *d, struct foreign_channel *ch
 {
 	size_t reach = either((channel->state & HABIT) == SENDS_VALUES, NEAR_REACH, FAR_REACH);
 
-	return begins_message(d, packet, reach, &channel->values_until);
+	return position_of(d, packet) >= channel->values_until &&
+	       begins_message(d, packet, reach, &channel->values_until);
 }
 
 /* Nothing but its company tells a short SyS-T message from a value. */
@@ -361,8 +362,8 @@ const struct stmdecode_packet *foreign_read(struct stmdecode *d,
 					    const struct stmdecode_packet *packet,
 					    const struct stmdecode_packet *end)
 {
-	/* With these options, any packet may need more than take(). */
-	size_t block = d->options.protocol || d->options.collateral ? 0 : BLOCK;
+	size_t block = d->options.protocol == STMDECODE_PROTOCOL_NONE ? 0 : BLOCK;
+	bool syst_anywhere = d->options.protocol || d->options.collateral;
 	struct foreign_channel *channels[BLOCK];
 
 	while (packet < end && uses[packet->type].role != CONTROL) {
@@ -372,10 +373,14 @@ const struct stmdecode_packet *foreign_read(struct stmdecode *d,
 		if (!count)
 			foreign_take(d, packet++);
 		for (size_t i = 0; i < count; i++, packet++) {
-			if (unlikely(channels[i]->protocol == STMDECODE_PROTOCOL_SYST))
+			unsigned int role = uses[packet->type].role;
+
+			/* A marked packet may be a short message of SyS-T's. */
+			if (unlikely(channels[i]->protocol == STMDECODE_PROTOCOL_SYST || syst_anywhere) &&
+			    role == MARK)
 				foreign_take(d, packet);
 			else
-				take(d, channels[i], packet, uses[packet->type].role);
+				take(d, channels[i], packet, role);
 		}
 	}
 	return packet;
@@ -416,7 +421,8 @@ void foreign_clear(struct stmdecode *d)
 		stack_free(d, &channel->bytes);
 	map_clear(&d->foreigners.channels, free);
 	map_clear(&d->foreigners.builds, free);
-	buffer_clear(&d->foreigners.format);
+	for (size_t i = 0; i < ARRAY_SIZE(d->foreigners.formats); i++)
+		buffer_clear(&d->foreigners.formats[i]);
 	d->lookahead.until = 0;
 	memset(d->foreigners.recent, 0, sizeof(d->foreigners.recent));
 }

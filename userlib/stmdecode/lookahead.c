@@ -22,15 +22,9 @@ static noinline void link_packets(struct stmdecode *d, size_t index)
 	for (size_t i = count; i--;) {
 		uint16_t *first = &l->firsts[address_slot(address_of(packets + i) & mask)];
 
-		l->links[i] = *first;
+		l->links[i] = *first - (origin + i) - 1;
 		*first = origin + i;
 	}
-}
-
-/* How far it is from the packet at @position to the one that it is linked to; never 0. */
-static inline size_t link_length(const struct lookahead *l, uint64_t position)
-{
-	return (uint16_t)(l->links[position - l->origin] - position - 1) + 1;
 }
 
 static inline bool is_flag(const struct stmdecode_packet *packet)
@@ -61,16 +55,16 @@ bool begins_message(struct stmdecode *d, const struct stmdecode_packet *first, s
 	size_t index = first - d->queue.packets, size = first->size, count = 1, at = 0;
 	bool timed = first->flags & STMDECODE_PACKET_TIMED, halved = false;
 	uint64_t position = d->queue.origin + index;
+	const uint16_t *links;
 
-	if (position < *values_until)
-		return false;
 	reach = MIN(reach, d->queue.count - index);
 	if (unlikely(position + reach > d->lookahead.until))
 		link_packets(d, index);
+	links = d->lookahead.links + (position - d->lookahead.origin);
 	for (;;) {
 		const struct stmdecode_packet *next;
 
-		at += link_length(&d->lookahead, position + at);
+		at += links[at] + 1;
 		if (at >= reach) {
 			/* With no end in sight, a stamp and a train of plain packets are a message. */
 			if ((count > 2) & timed)

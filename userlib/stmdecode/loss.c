@@ -320,7 +320,7 @@ void loss_note_overflow(struct stmdecode *d, const struct stmdecode_packet *pack
 		pending->ours |= d->layout.known;
 	} else if (is_our_master(&d->layout, packet->master)) {
 		pending->ours = true;
-	} else if (d->layout.hw_event_master && packet->master == d->layout.hw_event_master) {
+	} else if (is_hw_event(&d->layout, packet)) {
 		pending->hardware = true;
 	} else {
 		pending->any_master |=

@@ -3,10 +3,12 @@
 #ifndef STMDECODE_MESSAGE_H
 #define STMDECODE_MESSAGE_H
 
+#include "digits.h"
 #include "events.h"
 #include "is_text.h"
 
 #define MESSAGE_FIELDS 16
+#define MESSAGE_NAME 240 /* a field shows this much of a name in the collateral */
 
 struct message {
 	const uint8_t *bytes;
@@ -18,7 +20,7 @@ struct message {
 	/* What a protocol makes of it. */
 	struct stmdecode_event event;
 	struct stmdecode_field fields[MESSAGE_FIELDS];
-	char strings[3][256];
+	char strings[3][MESSAGE_NAME + 1 + DIGITS_ROOM];
 };
 
 static inline void message_add_number(struct message *message, const char *name,

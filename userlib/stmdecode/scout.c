@@ -75,11 +75,6 @@ static const uint8_t *gather(struct walk *w)
 	}
 }
 
-static uint64_t position_of(const struct stmdecode *d, const struct stmdecode_packet *packet)
-{
-	return d->queue.origin + (packet - d->queue.packets);
-}
-
 /* Hellos come before anything says that their ports are ours, and are not to be shown. */
 static void erase(const struct walk *w)
 {
@@ -372,7 +367,7 @@ bool scout_vouches_for(const struct stmdecode *d, const struct stmdecode_packet 
 	if (d->scout.settled || !packet->size || !is_our_channel(&d->layout, port / 2))
 		return true;
 	if (!is_our_master(&d->layout, packet->master))
-		return d->scout.hello_rounds >= 2 || packet->master == d->layout.hw_event_master;
+		return d->scout.hello_rounds >= 2 || is_hw_event(&d->layout, packet);
 	if (!is_inband(d) || port / 2 == d->layout.driver_channel)
 		return true;
 	if (port % 2 == 0 && packet->flags & STMDECODE_PACKET_MARKED &&

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* MIPI SyS-T messages. Names of types and severities are those of MIPI's reference printer. */
 #include "collateral.h"
+#include "crc32c.h"
 #include "digits.h"
 #include "message.h"
-
-#include <inttypes.h>
-#include <stdio.h>
 
 #define HAS_LOCATION 0x100
 #define HAS_LENGTH 0x200
@@ -18,8 +16,8 @@
 #define ORIGIN(header) ((header) >> 12 & 0x7ff)
 #define SUBTYPE(header) ((header) >> 24 & 0x3f)
 
-#define CRC32C_POLYNOMIAL 0x82f63b78
 #define MAX_BUILDS 4096
+#define MAX_KEPT_FORMAT 160 /* longer ones share a slot, which bounds the memory */
 
 enum {
 	BUILD,
@@ -92,22 +90,6 @@ static const char *kind_of(uint32_t header)
 	if (TYPE(header) >= ARRAY_SIZE(kinds) || SUBTYPE(header) >= ARRAY_SIZE(*kinds))
 		return NULL;
 	return kinds[TYPE(header)][SUBTYPE(header)];
-}
-
-static uint32_t crc32c(const uint8_t *bytes, size_t size)
-{
-#define CRC_BIT(crc) ((crc) >> 1 ^ ((crc)&1) * CRC32C_POLYNOMIAL)
-#define CRC_NIBBLE(crc) CRC_BIT(CRC_BIT(CRC_BIT(CRC_BIT(crc))))
-#define CRC_ROW(n) CRC_NIBBLE(n), CRC_NIBBLE((n) + 1), CRC_NIBBLE((n) + 2), CRC_NIBBLE((n) + 3)
-	static const uint32_t table[16] = { CRC_ROW(0U), CRC_ROW(4U), CRC_ROW(8U), CRC_ROW(12U) };
-	uint32_t crc = UINT32_MAX;
-
-	for (size_t i = 0; i < size; i++) {
-		crc ^= bytes[i];
-		crc = crc >> 4 ^ table[crc & 0xf];
-		crc = crc >> 4 ^ table[crc & 0xf];
-	}
-	return ~crc;
 }
 
 /* Returns the next @size bytes, or NULL. */
@@ -194,18 +176,35 @@ static void show_bytes(struct syst *s, const char *status)
 	event_set_data(&s->message->event, s->at, s->end - s->at);
 }
 
+/* A program sends the same few formats again and again. Returns NULL if it cannot be printed. */
+static const struct format *recall_format(struct stmdecode *d, const char *text)
+{
+	size_t length = strlen(text), size;
+	size_t slot = length > MAX_KEPT_FORMAT ? KEPT_FORMATS :
+						 crc32c((const uint8_t *)text, length) % KEPT_FORMATS;
+	struct buffer *room = &d->foreigners.formats[slot];
+	struct format *format = (struct format *)room->bytes;
+
+	if (room->size && !strcmp(format->text, text))
+		return format;
+	room->size = 0;
+	size = format_size(text);
+	if (!decoder_has_memory(d, buffer_reserve(room, size + length + 1)))
+		return NULL;
+	format = (struct format *)room->bytes;
+	if (!format_compile(format, strcpy((char *)room->bytes + size, text), false))
+		return NULL;
+	room->size = size + length + 1;
+	return format;
+}
+
 static void show_log(struct syst *s, const char *text, bool packed64)
 {
+	const struct format *format = recall_format(s->d, text);
 	struct packing packing = { packed64 ? 8 : 4, 8, true };
-	struct buffer *room = &s->d->foreigners.format;
 	struct arguments arguments;
-	struct format *format;
 
-	if (!decoder_has_memory(s->d, buffer_reserve(room, format_size(text))))
-		return;
-	format = (struct format *)room->bytes;
-	if (!format_compile(format, text, false) ||
-	    format_unpack(format, &packing, s->at, s->end - s->at, &arguments) < 0) {
+	if (!format || format_unpack(format, &packing, s->at, s->end - s->at, &arguments) < 0) {
 		s->message->event.name = text;
 		show_bytes(s, "the payload does not fit");
 		return;
@@ -295,12 +294,16 @@ static void read_payload(struct syst *s)
 	}
 }
 
+static char *put_name(char *at, const struct collateral_entry *entry, uint32_t number)
+{
+	return entry ? mempcpy(at, entry->text, strnlen(entry->text, MESSAGE_NAME)) :
+		       put_decimal(at, number);
+}
+
 static void add_location(struct syst *s)
 {
-	char *text = s->message->strings[LOCATION_TEXT];
-	size_t room = sizeof(s->message->strings[LOCATION_TEXT]);
+	char *text = s->message->strings[LOCATION_TEXT], *at;
 	size_t half = s->location && *s->location & LOCATION_WIDE ? 4 : 2;
-	const struct collateral_entry *name;
 	uint32_t file, line;
 
 	if (s->location && *s->location & LOCATION_ADDRESS) {
@@ -312,25 +315,32 @@ static void add_location(struct syst *s)
 		return;
 	file = s->location ? load_le(s->location + 1, half) : s->entry->file;
 	line = s->location ? load_le(s->location + 1 + half, half) : s->entry->line;
-	name = collateral_find(s->client, COLLATERAL_FILES, file);
-	if (name)
-		snprintf(text, room, "%.240s:%" PRIu32, name->text, line);
-	else
-		snprintf(text, room, "%" PRIu32 ":%" PRIu32, file, line);
+	at = put_name(text, collateral_find(s->client, COLLATERAL_FILES, file), file);
+	*at++ = ':';
+	*put_decimal(at, line) = 0;
 	message_add_string(s->message, "location", text);
+}
+
+static const char *spell_guid(char *text, const uint8_t *guid)
+{
+	uint64_t high = __builtin_bswap64(load_le(guid, 8));
+	uint64_t low = __builtin_bswap64(load_le(guid + 8, 8));
+	char *at = stpcpy(put_hex(text, high >> 32, 8), "-");
+
+	at = stpcpy(put_hex(at, high >> 16, 4), "-");
+	at = stpcpy(put_hex(at, high, 4), "-");
+	at = stpcpy(put_hex(at, low >> 48, 4), "-");
+	*put_hex(at, low, 12) = 0;
+	return text;
 }
 
 static void add_origin(struct syst *s)
 {
-	char *at = s->message->strings[GUID_TEXT];
 	const struct collateral_entry *module;
 
 	if (s->header & HAS_GUID) {
-		for (int i = 0; i < GUID_SIZE; i++)
-			at = stpcpy(put_hex(at, s->guid[i], 2),
-				    i % 2 && i >= 3 && i <= 9 ? "-" : "");
 		message_add_string(s->message, "origin",
-				   s->origin ?: s->message->strings[GUID_TEXT]);
+				   s->origin ?: spell_guid(s->message->strings[GUID_TEXT], s->guid));
 		message_add_number(s->message, "unit", STMDECODE_FIELD_UNSIGNED, ORIGIN(s->header));
 		return;
 	}
@@ -345,18 +355,13 @@ static void add_kind(struct syst *s)
 {
 	static const char *const severities[] = { "MAX",  "FATAL", "ERROR", "WARNING",
 						  "INFO", "USER1", "USER2", "DEBUG" };
-	const struct collateral_entry *protocol =
-		collateral_find(s->client, COLLATERAL_WRITES, SUBTYPE(s->header));
 	char *text = s->message->strings[KIND_TEXT];
-	size_t room = sizeof(s->message->strings[KIND_TEXT]);
+	unsigned int subtype = SUBTYPE(s->header);
 
-	if (TYPE(s->header) != RAW)
-		snprintf(text, room, "%s", kind_of(s->header));
-	else if (protocol)
-		snprintf(text, room, "RAW:%.240s", protocol->text);
-	else
-		snprintf(text, room, "RAW:%u", SUBTYPE(s->header));
-	message_add_string(s->message, "kind", text);
+	if (TYPE(s->header) == RAW)
+		*put_name(stpcpy(text, "RAW:"),
+			  collateral_find(s->client, COLLATERAL_WRITES, subtype), subtype) = 0;
+	message_add_string(s->message, "kind", TYPE(s->header) == RAW ? text : kind_of(s->header));
 	message_add_string(s->message, "severity", severities[SEVERITY(s->header)]);
 }
 

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef STMDECODE_CRC32C_H
+#define STMDECODE_CRC32C_H
+
+#include "bytes.h"
+
+uint32_t crc32c(const uint8_t *bytes, size_t size);
+
+#endif
