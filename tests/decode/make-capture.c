@@ -210,7 +210,8 @@ static void write_line(unsigned int first_flags)
 	for (size_t at = 0, width = 8; at < size; at += width) {
 		while (width > size - at)
 			width /= 2;
-		encode_data(&b.stp, width, at ? 0 : first_flags, load_le(text + at, width), b.ticks);
+		encode_data(&b.stp, width, at ? 0 : first_flags, load_le(text + at, width),
+			    b.ticks);
 	}
 	encode_opcode(&b.stp, "FE");
 }

@@ -261,9 +261,9 @@ static inline bool has_end_ahead(struct stmdecode *d, struct foreign_channel *ch
 /* Nothing but its company tells a short SyS-T message from a value. */
 static inline bool expects_syst(const struct stmdecode *d, const struct foreign_channel *channel)
 {
-	return allows_protocol(d, STMDECODE_PROTOCOL_SYST) &&
-	       (d->options.protocol || d->options.collateral ||
-		channel->protocol == STMDECODE_PROTOCOL_SYST);
+	if (d->options.protocol)
+		return d->options.protocol == STMDECODE_PROTOCOL_SYST;
+	return d->options.collateral || channel->protocol == STMDECODE_PROTOCOL_SYST;
 }
 
 /* Returns false unless the packet opens a message of OST's, or is a whole one of SyS-T's. */
@@ -305,12 +305,18 @@ static __always_inline void take_unmarked(struct stmdecode *d, struct foreign_ch
 }
 
 static __always_inline void take(struct stmdecode *d, struct foreign_channel *channel,
-				 const struct stmdecode_packet *packet, unsigned int role)
+				 const struct stmdecode_packet *packet)
 {
+	unsigned int role = uses[packet->type].role;
+
 	if (role >= STAMP) {
 		take_unmarked(d, channel, packet);
 		return;
 	}
+	if (unlikely(ost_is_header(packet) || ost_is_odd_header(packet) ||
+		     expects_syst(d, channel)) &&
+	    role == MARK && take_marked_header(d, channel, packet))
+		return;
 	channel->state |= uses[packet->type].habit;
 	if (!(channel->state & uses[packet->type].ends)) {
 		deliver_lone(d, &channel->writer, packet);
@@ -326,17 +332,16 @@ void foreign_take(struct stmdecode *d, const struct stmdecode_packet *packet)
 {
 	struct foreign_channel *channel =
 		map_get(&d->foreigners.channels, writer_key(d, packet)) ?: add_channel(d, packet);
-	unsigned int role = uses[packet->type].role;
 
 	if (!channel || d->options.protocol == STMDECODE_PROTOCOL_NONE)
 		deliver_lone(d, channel ? &channel->writer : &d->nobody.shown, packet);
-	else if (role != MARK || !take_marked_header(d, channel, packet))
-		take(d, channel, packet, role);
+	else
+		take(d, channel, packet);
 }
 
 /*
  * Done ahead of take() and its branches, look-ups and their cache misses overlap. This stops at
- * a packet that needs more than take().
+ * a control packet or a new channel.
  */
 static size_t find_channels(struct stmdecode *d, const struct stmdecode_packet *packet, size_t most,
 			    struct foreign_channel **channels)
@@ -349,8 +354,7 @@ static size_t find_channels(struct stmdecode *d, const struct stmdecode_packet *
 
 		if (unlikely(!*recent || (*recent)->address != address))
 			*recent = map_get(&d->foreigners.channels, address);
-		if (unlikely(!*recent || uses[packet->type].role == CONTROL ||
-			     ost_is_header(packet) || ost_is_odd_header(packet)))
+		if (unlikely(!*recent || uses[packet->type].role == CONTROL))
 			break;
 		channels[count] = *recent;
 		__builtin_prefetch(&(*recent)->first.type);
@@ -363,7 +367,6 @@ const struct stmdecode_packet *foreign_read(struct stmdecode *d,
 					    const struct stmdecode_packet *end)
 {
 	size_t block = d->options.protocol == STMDECODE_PROTOCOL_NONE ? 0 : BLOCK;
-	bool syst_anywhere = d->options.protocol || d->options.collateral;
 	struct foreign_channel *channels[BLOCK];
 
 	while (packet < end && uses[packet->type].role != CONTROL) {
@@ -372,16 +375,8 @@ const struct stmdecode_packet *foreign_read(struct stmdecode *d,
 
 		if (!count)
 			foreign_take(d, packet++);
-		for (size_t i = 0; i < count; i++, packet++) {
-			unsigned int role = uses[packet->type].role;
-
-			/* A marked packet may be a short message of SyS-T's. */
-			if (unlikely(channels[i]->protocol == STMDECODE_PROTOCOL_SYST || syst_anywhere) &&
-			    role == MARK)
-				foreign_take(d, packet);
-			else
-				take(d, channels[i], packet, role);
-		}
+		for (size_t i = 0; i < count; i++)
+			take(d, channels[i], packet++);
 	}
 	return packet;
 }

@@ -180,8 +180,9 @@ static void show_bytes(struct syst *s, const char *status)
 static const struct format *recall_format(struct stmdecode *d, const char *text)
 {
 	size_t length = strlen(text), size;
-	size_t slot = length > MAX_KEPT_FORMAT ? KEPT_FORMATS :
-						 crc32c((const uint8_t *)text, length) % KEPT_FORMATS;
+	size_t slot = length > MAX_KEPT_FORMAT ?
+			      KEPT_FORMATS :
+			      crc32c((const uint8_t *)text, length) % KEPT_FORMATS;
 	struct buffer *room = &d->foreigners.formats[slot];
 	struct format *format = (struct format *)room->bytes;
 
@@ -321,16 +322,24 @@ static void add_location(struct syst *s)
 	message_add_string(s->message, "location", text);
 }
 
+static char hex_digit(uint8_t nibble)
+{
+	return nibble + (nibble < 10 ? '0' : 'a' - 10);
+}
+
 static const char *spell_guid(char *text, const uint8_t *guid)
 {
-	uint64_t high = __builtin_bswap64(load_le(guid, 8));
-	uint64_t low = __builtin_bswap64(load_le(guid + 8, 8));
-	char *at = stpcpy(put_hex(text, high >> 32, 8), "-");
+	char digits[2 * GUID_SIZE], *at;
 
-	at = stpcpy(put_hex(at, high >> 16, 4), "-");
-	at = stpcpy(put_hex(at, high, 4), "-");
-	at = stpcpy(put_hex(at, low >> 48, 4), "-");
-	*put_hex(at, low, 12) = 0;
+	for (int i = 0; i < GUID_SIZE; i++) {
+		digits[2 * i] = hex_digit(guid[i] >> 4);
+		digits[2 * i + 1] = hex_digit(guid[i] & 0xf);
+	}
+	at = stpcpy(mempcpy(text, digits, 8), "-");
+	at = stpcpy(mempcpy(at, digits + 8, 4), "-");
+	at = stpcpy(mempcpy(at, digits + 12, 4), "-");
+	at = stpcpy(mempcpy(at, digits + 16, 4), "-");
+	strcpy(mempcpy(at, digits + 20, 12), "");
 	return text;
 }
 
@@ -340,7 +349,8 @@ static void add_origin(struct syst *s)
 
 	if (s->header & HAS_GUID) {
 		message_add_string(s->message, "origin",
-				   s->origin ?: spell_guid(s->message->strings[GUID_TEXT], s->guid));
+				   s->origin ?:
+					       spell_guid(s->message->strings[GUID_TEXT], s->guid));
 		message_add_number(s->message, "unit", STMDECODE_FIELD_UNSIGNED, ORIGIN(s->header));
 		return;
 	}
