@@ -91,6 +91,20 @@ test_endless_aliases_cost_no_time() {
 	expect_eq "$(counts '.name // .type')" "50000 a 1 value"
 }
 
+test_colliding_ids_cost_no_time() {
+	make-excess collisions >excess.stm
+	capped info excess.stm >first
+	contains '^writers: *100001$' <first
+	# Ties keep their order, whatever the hash's seed.
+	capped info excess.stm | diff first -
+}
+
+test_waiting_losses_cost_no_time_and_come_in_order() {
+	make-excess losses >excess.stm
+	capped report --format jsonl --type loss excess.stm | jq 'select(.cause == "source") | .count' |
+		diff <(seq 65536) -
+}
+
 test_compressed_bombs() {
 	make-capture story >story.stm
 	head -c 16M /dev/zero | zstd -1 >zeros

@@ -173,6 +173,36 @@ static void aliases(void)
 			    (uint32_t[]){ 0, 0x1000 + 4 * i }, 8);
 }
 
+/* Their times are far off and out of order. An overflow elsewhere hides each from the scout. */
+static void waiting_losses(void)
+{
+	start(STM_TRACE_DEVICE_INBAND);
+	for (uint32_t i = 0; i < 1 << 16; i++) {
+		struct stm_trace_loss loss = { .serial = i, .count = 1 + (i ^ 0x5555) };
+
+		loss.boot_ns = (1ULL << 50) + loss.count;
+		for (size_t at = 0; at < sizeof(loss); at += 8)
+			board_store(&b, 2 * CPU_CHANNEL(0), 8, 0, load_le((char *)&loss + at, 8));
+		encode_overflow(&b.stp, 0);
+		board_store(&b, 2 * CPU_CHANNEL(0), 4, MARKED | TIMED,
+			    STM_TRACE_TRAILER(STM_TRACE_LOSS, sizeof(loss)));
+		board_store(&b, 2 * USER_CHANNEL + 1, 1, TIMED, 0);
+	}
+}
+
+/* Under a fixed multiplicative hash, these threads' IDs would all share a few slots. */
+static void colliding_threads(void)
+{
+	start(0);
+	for (uint32_t tid = 1, count = 0; count < 100000; tid++) {
+		if ((tid * 0x9e3779b97f4a7c15ULL >> 32) % (1 << 18) >= 1024)
+			continue;
+		for (int i = 0; i < 10; i++)
+			board_typed(&b, CPU_CHANNEL(0), STM_TRACE_TRIGGER, &tid, sizeof(tid));
+		count++;
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -184,6 +214,7 @@ int main(int argc, char **argv)
 		{ "slices", deep_slices },	     { "widths", wide_logs },
 		{ "conversions", idle_conversions }, { "aliases", aliases },
 		{ "stacks", many_stacks },	     { "durations", many_durations },
+		{ "losses", waiting_losses },	     { "collisions", colliding_threads },
 	};
 
 	for (size_t i = 0; argc == 2 && i < ARRAY_SIZE(kinds); i++) {

@@ -7,7 +7,7 @@ $(STMCTL_OBJECTS): PROJECT_CFLAGS += -iquote tools/stmctl -iquote userlib/stmdec
 # Of the decoder, only what needs nothing but libc. gdb/decoder_stubs.c stands in for the rest.
 STMCTL_DECODER := channels clock container crc32c decoder detect dictionary events foreign \
 	frames hw_events input lookahead loss map message ost owners printf printf_float queue \
-	records replay scout slices sources stp stp_guess stream syst tfile tracepoints
+	records replay scout slices sources stp stp_guess stream syst tfile told tracepoints
 
 $(O)/stmctl: $(STMCTL_OBJECTS) $(STMCTL_DECODER:%=$(O)/obj/userlib/stmdecode/%.o) \
 		$(O)/libstmtrace.a

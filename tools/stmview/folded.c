@@ -92,7 +92,7 @@ static void begin(const struct job *job)
 
 static void end(const struct job *job)
 {
-	struct frame **all = table_sorted(&frames, by_leading_count);
+	struct frame **all = table_sorted(&frames);
 
 	if (!*all || !(*all)->self_ns)
 		note("no slice has a duration");

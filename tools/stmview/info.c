@@ -134,7 +134,7 @@ static double show_time(const struct stmdecode_summary *summary)
 
 static void show_losses(void)
 {
-	struct loss_tally **sorted = table_sorted(&losses, by_leading_count);
+	struct loss_tally **sorted = table_sorted(&losses);
 
 	output_printf(out, LABEL "%s\n", "loss:", losses.count ? "yes" : "none");
 	for (size_t i = 0; i < losses.count; i++) {
@@ -151,7 +151,7 @@ static void show_losses(void)
 
 static void show_writers(double seconds)
 {
-	struct tally **sorted = table_sorted(&writers, by_leading_count);
+	struct tally **sorted = table_sorted(&writers);
 
 	output_printf(out, LABEL "%zu\n", "writers:", writers.count);
 	if (writers.count)

@@ -106,7 +106,7 @@ static uint64_t percentile(const struct slice_stats *stats, unsigned int percent
 /* The longest in total first. Ends with NULL. */
 static struct slice_stats **conclude(void)
 {
-	struct slice_stats **all = table_sorted(&by_name, by_leading_count);
+	struct slice_stats **all = table_sorted(&by_name);
 
 	for (struct slice_stats **stats = all; *stats; stats++)
 		if ((*stats)->samples.size)

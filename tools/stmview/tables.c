@@ -44,21 +44,29 @@ void dense_table_grow(struct dense_table *table, uint32_t key, size_t size)
 	table->count = count;
 }
 
-void *table_sorted(const struct map *table, int (*compare)(const void *a, const void *b))
+static int by_count_then_key(const void *a, const void *b)
 {
-	void **entries = must(calloc(table->count + 1, sizeof(*entries)));
+	const struct map_slot *x = a, *y = b;
+	uint64_t first = *(const uint64_t *)x->value, second = *(const uint64_t *)y->value;
 
-	for (size_t i = 0, at = 0; i < table->count; i++)
-		entries[i] = map_next(table, &at);
-	qsort(entries, table->count, sizeof(*entries), compare);
-	return entries;
+	if (first != second)
+		return first < second ? 1 : -1;
+	return (x->key > y->key) - (x->key < y->key);
 }
 
-int by_leading_count(const void *a, const void *b)
+void *table_sorted(const struct map *table)
 {
-	uint64_t first = **(const uint64_t *const *)a, second = **(const uint64_t *const *)b;
+	struct map_slot *slots = must(calloc(table->count + 1, sizeof(*slots)));
+	void **entries = must(calloc(table->count + 1, sizeof(*entries)));
 
-	return (first < second) - (first > second);
+	for (size_t i = 0, at = 0; at < table->capacity; at++)
+		if (table->slots[at].value)
+			slots[i++] = table->slots[at];
+	qsort(slots, table->count, sizeof(*slots), by_count_then_key);
+	for (size_t i = 0; i < table->count; i++)
+		entries[i] = slots[i].value;
+	free(slots);
+	return entries;
 }
 
 const struct name *name_of(const char *text)

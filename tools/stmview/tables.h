@@ -34,10 +34,11 @@ static inline void *dense_entry(struct dense_table *table, uint32_t key, size_t 
 	return table->entries + key * size;
 }
 
-/* The entries in an array from malloc(). @compare is given pointers to its elements. */
-void *table_sorted(const struct map *table, int (*compare)(const void *a, const void *b));
-/* For entries that begin with a uint64_t: the largest first. */
-int by_leading_count(const void *a, const void *b);
+/*
+ * For entries that begin with a uint64_t. Returns an array from malloc() that has the largest
+ * first, equal ones by key, and then NULL.
+ */
+void *table_sorted(const struct map *table);
 
 /* Equal strings have the same one. */
 struct name {

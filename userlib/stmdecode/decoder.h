@@ -108,8 +108,7 @@ struct losses {
 		uint16_t foreign_master;
 		const char *detail;
 	} pending;
-	struct buffer told; /* struct told_loss, the earliest last */
-	bool told_unsorted;
+	struct buffer told; /* see told.h */
 	uint64_t earliest; /* a loss that is told late must not turn time back */
 	uint64_t due; /* an event from this time on must be preceded by a loss */
 	const struct stmdecode_writer *victims[MAX_NAMED_VICTIMS];

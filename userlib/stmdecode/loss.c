@@ -1,23 +1,15 @@
 // SPDX-License-Identifier: MIT
 /* Words each gap, and says whom it may affect. */
 #include "events.h"
+#include "told.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #define VICTIMS_IN_TEXT 8
 #define MAX_TOLD_LOSSES 65536
 #define V1_UNCOUNTED 0xff
-
-struct told_loss {
-	uint64_t time;
-	uint64_t count;
-	uint32_t cause;
-	uint32_t pid, tid;
-	char name[STM_TRACE_NAME_SIZE + 1];
-};
 
 struct sentence {
 	char text[1024];
@@ -226,29 +218,11 @@ static void deliver_told(struct stmdecode *d, const struct told_loss *told)
 	deliver(d, &event, &loss, &sentence);
 }
 
-static struct told_loss *next_told(const struct losses *losses)
-{
-	return losses->told.size ?
-		       (struct told_loss *)(losses->told.bytes + losses->told.size) - 1 :
-		       NULL;
-}
-
-static int latest_first(const void *a, const void *b)
-{
-	const struct told_loss *first = a, *second = b;
-
-	return (first->time < second->time) - (first->time > second->time);
-}
-
 void loss_deliver(struct stmdecode *d, uint64_t time)
 {
 	struct losses *losses = &d->losses;
-	struct told_loss *told;
+	const struct told_loss *told;
 
-	if (losses->told_unsorted)
-		qsort(losses->told.bytes, losses->told.size / sizeof(*told), sizeof(*told),
-		      latest_first);
-	losses->told_unsorted = false;
 	if (losses->pending.cause) {
 		losses->earliest = MAX(losses->earliest, losses->pending.time ?: d->now);
 		deliver_pending(d);
@@ -258,9 +232,9 @@ void loss_deliver(struct stmdecode *d, uint64_t time)
 		losses->due = losses->told.size ? 0 : UINT64_MAX;
 		return;
 	}
-	for (told = next_told(losses); told && told->time <= time; told = next_told(losses)) {
-		losses->told.size -= sizeof(*told);
+	while ((told = told_earliest(&losses->told)) && told->time <= time) {
 		deliver_told(d, told);
+		told_remove_earliest(&losses->told);
 	}
 	losses->due = told ? told->time : UINT64_MAX;
 }
@@ -272,6 +246,7 @@ void loss_add_told(struct stmdecode *d, const uint8_t *payload)
 	struct told_loss told = {
 		.time = LOAD_MEMBER(payload, stm_trace_loss, boot_ns) & INT64_MAX,
 		.count = LOAD_MEMBER(payload, stm_trace_loss, count),
+		.serial = serial,
 		.cause = LOAD_MEMBER(payload, stm_trace_loss, cause),
 		.pid = LOAD_MEMBER(payload, stm_trace_loss, pid),
 		.tid = LOAD_MEMBER(payload, stm_trace_loss, tid),
@@ -282,10 +257,8 @@ void loss_add_told(struct stmdecode *d, const uint8_t *payload)
 	memcpy(told.name, payload + offsetof(struct stm_trace_loss, name), STM_TRACE_NAME_SIZE);
 	if (losses->told.size >= MAX_TOLD_LOSSES * sizeof(told) ||
 	    !dictionary_add_entry(&d->dictionary, &d->dictionary.losses, serial, 1) ||
-	    !buffer_append(&losses->told, &told, sizeof(told)))
+	    !told_add(&losses->told, &told))
 		d->dictionary.full = true;
-	else
-		losses->told_unsorted = true;
 	losses->earliest = MAX(losses->earliest, d->now);
 	losses->due = 0;
 }

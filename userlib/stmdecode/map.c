@@ -2,16 +2,20 @@
 #include "map.h"
 
 #include <stdlib.h>
+#include <sys/random.h>
 
 #define FIRST_CAPACITY 32
 
 static bool grow(struct map *map)
 {
-	struct map grown = { NULL, MAX(2 * map->capacity, FIRST_CAPACITY), map->count };
+	struct map grown = { NULL, MAX(2 * map->capacity, FIRST_CAPACITY), map->count, 0 };
 
 	grown.slots = calloc(grown.capacity, sizeof(*grown.slots));
 	if (!grown.slots)
 		return false;
+	/* A board that has just booted may have no entropy; a fixed seed serves it well enough. */
+	if (getrandom(&grown.seed, sizeof(grown.seed), GRND_NONBLOCK) < 0)
+		grown.seed = 0;
 	for (size_t i = 0; i < map->capacity; i++)
 		if (map->slots[i].value)
 			*map_slot(&grown, map->slots[i].key) = map->slots[i];

@@ -13,13 +13,16 @@ struct map {
 	} * slots;
 	size_t capacity; /* a power of two */
 	size_t count;
+	uint64_t seed; /* random, so that no capture can hold keys that all collide */
 };
+
+#define MAP_MULTIPLIER 0x9e3779b97f4a7c15ULL
 
 static inline struct map_slot *map_slot(const struct map *map, uint64_t key)
 {
-	size_t at = (key ^ key >> 32) * 0x9e3779b97f4a7c15ULL >> 32;
+	uint64_t mixed = (key ^ key >> 32 ^ map->seed) * MAP_MULTIPLIER;
 
-	for (;; at++) {
+	for (size_t at = (mixed ^ mixed >> 32) * MAP_MULTIPLIER >> 32;; at++) {
 		struct map_slot *slot = &map->slots[at & (map->capacity - 1)];
 
 		if (!slot->value || slot->key == key)
@@ -38,7 +41,7 @@ bool map_put(struct map *map, uint64_t key, void *value);
 /* Puts @size zeroed bytes from malloc() and returns them, or NULL when out of memory. */
 void *map_add(struct map *map, uint64_t key, size_t size);
 
-/* Iterates from an @at of 0. Returns NULL at the end. */
+/* Iterates in a random order, from an @at of 0. Returns NULL at the end. */
 void *map_next(const struct map *map, size_t *at);
 
 /* Calls @release, which may be NULL, on each value. */
