@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* The framings of other writers. */
-#include "decoder.h"
+#include "crc32c.h"
 #include "harness.h"
+#include "message.h"
+
+#include <stdio.h>
 
 #define GUID "\x00\x11\x22\x33\x44\x55\x66\x77\x88\x99\xaa\xbb\xcc\xdd\xee\xff"
 #define SYST_ORIGIN "origin=00112233-4455-6677-8899-aabbccddeeff unit=0 protocol=sys-t"
@@ -124,6 +127,73 @@ TEST(syst_as_linux_sends_it)
 	       "master 1 port 0: buffer 7800 kind=STRING:GENERIC severity=INFO origin=00112233-4455-6677-8899-aabbccddeeff unit=0 crc=0x4030201 protocol=sys-t length=0x1a status=bad CRC\n");
 }
 
+/* The check value of the CRC's definition, and the examples in RFC 3720. */
+TEST(the_crc_is_castagnolis)
+{
+	uint8_t bytes[32] = { 0 };
+
+	assert_int_equal(crc32c((const uint8_t *)"123456789", 9), 0xe3069283);
+	assert_int_equal(crc32c(bytes, sizeof(bytes)), 0x8a9136aa);
+	for (size_t i = 0; i < sizeof(bytes); i++)
+		bytes[i] = i;
+	assert_int_equal(crc32c(bytes, sizeof(bytes)), 0x46dd794e);
+}
+
+TEST(each_syst_log_has_its_own_format_however_many_and_long_they_are)
+{
+	struct buffer expected = { 0 };
+
+	random_state = 1;
+	for (int i = 0; i < 8 * KEPT_FORMATS; i++) {
+		int number = random_below(2 * KEPT_FORMATS), width = 4 + number % 250;
+		char payload[300];
+		size_t size = sprintf(payload, "%0*d %%d", width, number) + 1;
+
+		store_le(payload + size, i, 4);
+		put_syst(0x0b000002, payload, size + 4);
+		add_line(&expected,
+			 "master 1 port 0: log '%0*d %d' kind=STRING:PRINTF32 severity=MAX "
+			 "module=0 unit=0 protocol=sys-t length=%#zx\n",
+			 width, number, i, size + 8);
+	}
+	expect(0, lines_of(&expected));
+	buffer_clear(&expected);
+}
+
+/* Each port is new, so that only what follows on it can tell a message from a value. */
+TEST(a_writer_is_followed_past_others_in_its_slot)
+{
+	struct buffer expected = { 0 };
+	unsigned int rivals = 0;
+
+	random_state = 1;
+	for (uint32_t port = 1; port <= 300; port++) {
+		uint32_t rival = 2 << 16;
+
+		while (address_slot(rival) != address_slot(1 << 16 | port))
+			rival++;
+		put(port, 4, TIMED, load_le("text", 4));
+		if (port % 2)
+			add_line(&expected, "master 1 port %u: value 0x74786574\n", port);
+		for (int i = random_below(FAR_REACH - 2); i > 0; i--) {
+			uint32_t address = random_below(4) ? 3 << 16 : rival;
+
+			encode_address(&e, address >> 16, address & 0xffff);
+			encode_opcode(&e, "FE");
+			add_line(&expected, "master %u port %u: flag\n", address >> 16,
+				 address & 0xffff);
+			rivals += address == rival;
+		}
+		if (port % 2)
+			continue;
+		put_flag(port);
+		add_line(&expected, "master 1 port %u: text 'text'\n", port);
+	}
+	assert_in_range(rivals, 1 << 16, UINT32_MAX);
+	expect(0, lines_of(&expected));
+	buffer_clear(&expected);
+}
+
 TEST(the_protocol_can_be_forced)
 {
 	put(0, 4, MARKED | TIMED, 0x40000ab0);
@@ -187,6 +257,9 @@ int main(void)
 		cmocka_unit_test(messages_that_never_end_come_oldest_first),
 		cmocka_unit_test(stpv1_text_ends_at_its_timestamp),
 		cmocka_unit_test(syst_as_linux_sends_it),
+		cmocka_unit_test(the_crc_is_castagnolis),
+		cmocka_unit_test(each_syst_log_has_its_own_format_however_many_and_long_they_are),
+		cmocka_unit_test(a_writer_is_followed_past_others_in_its_slot),
 		cmocka_unit_test(the_protocol_can_be_forced),
 		cmocka_unit_test(ost_in_both_of_its_layouts),
 		cmocka_unit_test(a_trickle_of_noise_is_not_searched_again_at_each_pause),

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Frames, packets and detection. */
 #include "harness.h"
+#include "stp.h"
 
 #include <zstd.h>
 
@@ -270,6 +271,36 @@ TEST(a_barrier_in_memory_is_a_wrap)
 	buffer_clear(&e.out);
 }
 
+/* Nothing but speed would show a wrong guess. */
+TEST(the_length_of_each_common_packet_is_guessed)
+{
+	static struct stp stp;
+	size_t checked = 0;
+
+	if (!stp_can_guess())
+		skip();
+	random_state = 1;
+	for (int round = 0; round < 100; round++) {
+		struct encoder e = { 0 };
+		struct buffer lines = encode_random(&e, 100);
+		struct stmdecode_packet packet;
+		size_t at;
+
+		stp_init(&stp, 0);
+		assert_int_equal(stp_push(&stp, e.out.bytes, e.out.size), e.out.size);
+		for (at = stp.at; stp_pull(&stp, &packet, 1); at = stp.at) {
+			/* Syncs, and opcodes of three nibbles or more. */
+			if (stp.pairs[at] == 0xff || stp.pairs[at] == 0xf0)
+				continue;
+			assert_int_equal(stp.guesses[at], stp.at - at);
+			checked++;
+		}
+		buffer_clear(&lines);
+		buffer_clear(&e.out);
+	}
+	assert_in_range(checked, 5000, SIZE_MAX);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -280,6 +311,7 @@ int main(void)
 		cmocka_unit_test(a_capture_that_ends_within_a_packet_says_so),
 		cmocka_unit_test(decoding_resumes_after_dropped_bytes),
 		cmocka_unit_test(a_barrier_in_memory_is_a_wrap),
+		cmocka_unit_test(the_length_of_each_common_packet_is_guessed),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

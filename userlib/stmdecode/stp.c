@@ -243,7 +243,8 @@ size_t stp_push(struct stp *stp, const void *bytes, size_t size)
 		spread(stp->pairs + stp->end, bytes, size);
 	stp->end += 2 * size;
 	measure_stamps(stp, stp->end - 2 * size);
-	stp_guess(stp);
+	if (stp_can_guess())
+		stp_guess(stp);
 	return size;
 }
 
@@ -326,17 +327,18 @@ static __always_inline bool take(const struct stp *stp, struct cursor *c,
 }
 
 /* Returns @value. While guesses prove right, the processor goes on without waiting for it. */
-static __always_inline size_t sooner(size_t value, size_t guess)
+static __always_inline size_t sooner(size_t value, size_t guess __maybe_unused)
 {
+#ifdef __x86_64__
 	bool right = value == guess;
 
-	if (!STP_GUESSES)
-		return value;
+	/* The compiler must neither learn that the two are equal, nor do without the branch. */
 	asm("" : "+r"(guess));
 	if (likely(right)) {
 		asm volatile("" : "+r"(guess));
 		return guess;
 	}
+#endif
 	return value;
 }
 

@@ -91,11 +91,11 @@ const char *stp_packet_name(unsigned int type);
 
 /* stp_guess.c */
 #ifdef __x86_64__
-#define STP_GUESSES true
+#define stp_can_guess() __builtin_cpu_supports("avx2")
 void stp_guess_init(struct stp *stp);
 void stp_guess(struct stp *stp);
 #else
-#define STP_GUESSES false
+#define stp_can_guess() false
 #define stp_guess_init(stp) ((void)0)
 #define stp_guess(stp) ((void)0)
 #endif

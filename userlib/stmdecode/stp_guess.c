@@ -51,7 +51,7 @@ AVX2 static __m256i gather(const uint8_t *bytes, __m256i offsets)
 				  _mm256_slli_epi16(indexes, 2));
 }
 
-AVX2 static void guess(struct stp *stp)
+AVX2 void stp_guess(struct stp *stp)
 {
 	__m256i by_first = load_table(stp->shapes[0]), by_second = load_table(stp->shapes[1]);
 	__m256i f = _mm256_set1_epi8(0xf), length_bits = _mm256_set1_epi8(UNTIMED - 1);
@@ -67,11 +67,5 @@ AVX2 static void guess(struct stp *stp)
 				    _mm256_add_epi8(shapes & length_bits,
 						    gather(stp->stamp_lengths + at, shapes)));
 	}
-}
-
-void stp_guess(struct stp *stp)
-{
-	if (__builtin_cpu_supports("avx2"))
-		guess(stp);
 }
 #endif
