@@ -17,6 +17,7 @@
 #define RATE_TOLERANCE 0.01
 /* How fast the rate is taken to wander, a nanosecond. It makes near pairs count for more. */
 #define WANDER 1e-14
+#define MAX_NS 0x1p62 /* from an anchor */
 
 /* The pairs around a position, with no boundary among them. */
 struct window {
@@ -227,8 +228,7 @@ struct clock_span clock_span_at(struct clock *clock, uint64_t position, bool tic
 
 void clock_span_bound(struct clock_span *span)
 {
-	span->most_ticks = 0x1p62 / MAX(span->rate, 1);
-	span->usual_ticks = span->direction == CLOCK_FORWARD ? span->most_ticks : 0;
+	span->usual_ticks = span->direction == CLOCK_FORWARD ? MAX_NS / MAX(span->rate, 1) : 0;
 }
 
 uint64_t clock_convert_unusual(const struct clock_span *span, uint64_t ticks)
@@ -236,8 +236,7 @@ uint64_t clock_convert_unusual(const struct clock_span *span, uint64_t ticks)
 	bool forward = span->direction == CLOCK_FORWARD;
 	int64_t elapsed =
 		forward ? ticks_between(span->ticks, ticks) : ticks_between(ticks, span->ticks);
+	uint64_t ns = MIN(clock_scale(span, MAX(elapsed, 0)), MAX_NS);
 
-	elapsed = MIN(MAX(elapsed, 0), span->most_ticks);
-	return forward ? clock_after_anchor(span, elapsed) :
-			 span->ns - MIN(clock_scale(span, elapsed), span->ns);
+	return forward ? clock_after_anchor(span, ns) : span->ns - MIN(ns, span->ns);
 }

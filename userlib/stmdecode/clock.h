@@ -33,8 +33,7 @@ struct clock_span {
 	uint64_t ticks, ns; /* the anchor */
 	uint64_t latest_ns; /* the next pair's, or UINT64_MAX */
 	double rate; /* ns a tick */
-	int64_t most_ticks; /* more would overflow */
-	uint64_t usual_ticks; /* fewer than these after the anchor need no check */
+	uint64_t usual_ticks; /* fewer than these after the anchor cannot overflow */
 	double drift; /* the rate's relative error, where it extrapolates */
 };
 
@@ -61,18 +60,29 @@ static inline int64_t ticks_between(uint64_t earlier, uint64_t later)
 	return wrapped < earlier - later ? wrapped : later - earlier;
 }
 
-static inline uint64_t clock_scale(const struct clock_span *span, int64_t ticks)
+/* Cut to a whole number, this is the nearest ns. */
+static inline double clock_scale(const struct clock_span *span, int64_t ticks)
 {
-	return (int64_t)(ticks * span->rate + 0.5);
+	return ticks * span->rate + 0.5;
 }
 
-static inline uint64_t clock_after_anchor(const struct clock_span *span, int64_t ticks)
+static inline uint64_t clock_after_anchor(const struct clock_span *span, int64_t ns)
 {
-	return MIN(span->ns + clock_scale(span, ticks), span->latest_ns);
+	return MIN(span->ns + ns, span->latest_ns);
 }
 
-/* Sets the limits, once the direction and the rate are there. */
+/* Sets @usual_ticks, once the direction and the rate are there. */
 void clock_span_bound(struct clock_span *span);
 uint64_t clock_convert_unusual(const struct clock_span *span, uint64_t ticks);
+
+static inline bool clock_is_usual(const struct clock_span *span, uint64_t ticks)
+{
+	return ticks - span->ticks < span->usual_ticks;
+}
+
+static inline uint64_t clock_convert_usual(const struct clock_span *span, uint64_t ticks)
+{
+	return clock_after_anchor(span, clock_scale(span, ticks - span->ticks));
+}
 
 #endif

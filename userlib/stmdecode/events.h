@@ -13,8 +13,8 @@ static __always_inline uint64_t time_of(const struct stmdecode *d, uint64_t tick
 
 	if (d->time_flags == STMDECODE_HAS_TICKS)
 		return ticks;
-	if (likely(ticks - d->span.ticks < d->span.usual_ticks))
-		time = clock_after_anchor(&d->span, ticks - d->span.ticks);
+	if (likely(clock_is_usual(&d->span, ticks)))
+		time = clock_convert_usual(&d->span, ticks);
 	else if (d->time_flags)
 		time = clock_convert_unusual(&d->span, ticks);
 	else
