@@ -165,6 +165,25 @@ TEST(an_absurd_rate_saturates_the_frequency)
 	board_clear(&board);
 }
 
+TEST(a_time_far_from_zero_is_exact_until_it_saturates)
+{
+	struct encoder e = { .frequency = 4000000000 };
+	struct run run = { .shows_time = true };
+
+	encode_sync(&e);
+	encode_address(&e, 1, 0);
+	encode_data(&e, 1, MARKED | TIMED, 1, 3ULL << 61);
+	e.frequency = 7;
+	encode_sync(&e);
+	encode_address(&e, 1, 0);
+	encode_data(&e, 1, MARKED | TIMED, 2, 3ULL << 61);
+	run_over(&run, &e.out);
+	expect_lines(&run, "master 1 port 0: value 0x1 @1729382256910270464\n"
+			   "master 1 port 0: value 0x2 @4611686018427387904\n");
+	run_clear(&run);
+	buffer_clear(&e.out);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -176,6 +195,7 @@ int main(void)
 		cmocka_unit_test(stpv1_has_the_time_of_the_last_clock_record),
 		cmocka_unit_test(an_omitted_timestamp_costs_only_the_time),
 		cmocka_unit_test(an_absurd_rate_saturates_the_frequency),
+		cmocka_unit_test(a_time_far_from_zero_is_exact_until_it_saturates),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
