@@ -151,10 +151,10 @@ TEST(each_syst_log_has_its_own_format_however_many_and_long_they_are)
 
 		store_le(payload + size, i, 4);
 		put_syst(0x0b000002, payload, size + 4);
-		add_line(&expected,
-			 "master 1 port 0: log '%0*d %d' kind=STRING:PRINTF32 severity=MAX "
-			 "module=0 unit=0 protocol=sys-t length=%#zx\n",
-			 width, number, i, size + 8);
+		add_line(
+			&expected,
+			"master 1 port 0: log '%0*d %d' kind=STRING:PRINTF32 severity=MAX module=0 unit=0 protocol=sys-t length=%#zx\n",
+			width, number, i, size + 8);
 	}
 	expect(0, lines_of(&expected));
 	buffer_clear(&expected);

@@ -123,8 +123,7 @@ struct foreigners {
 	uint64_t gaps; /* that may have hit any master */
 	uint64_t master_gaps[MAX_MASTERS + 1]; /* by foreign_group() */
 	struct map builds; /* SyS-T's build IDs, by origin */
-	struct buffer
-		formats[KEPT_FORMATS + 1]; /* SyS-T's, each compiled and followed by its text */
+	struct buffer formats[KEPT_FORMATS + 1]; /* SyS-T's: each compiled, then its text */
 	struct stmdecode_event lone; /* kept, as most of it is the same for every packet */
 };
 

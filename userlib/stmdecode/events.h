@@ -20,7 +20,7 @@ static __always_inline uint64_t time_of(const struct stmdecode *d, uint64_t tick
 	else
 		return d->now;
 	/* A better clock pair must not turn a recording's time back. */
-	return MAX(time, d->now & -(uint64_t)d->layout.known);
+	return MAX(time, either(d->layout.known, d->now, 0));
 }
 
 static inline int cpu_of(const struct stmdecode *d, const struct stmdecode_packet *packet)
