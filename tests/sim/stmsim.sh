@@ -172,6 +172,11 @@ test_icount_shares_time_among_busy_cpus() {
 	done
 }
 
+test_patched_code_takes_effect_while_other_cpus_run_it() {
+	stmsim cc -O2 -pthread -o patch-code "$ROOT/tests/sim/patch-code.c"
+	expect_eq "$(stmsim -- ./patch-code)" "0 stale"
+}
+
 test_board_survives_suspend_and_hotplug() {
 	for board in arm64 armv7; do
 		stmsim --board "$board" -- sh -ec '

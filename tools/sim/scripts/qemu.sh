@@ -38,14 +38,18 @@ copy_devices() {
 	done
 }
 
-# Replaces whichever version of the patch the tree has.
-apply_patch() {
+qemu_patches() {
+	cat "$QEMU_VERSION_FILES"/*.patch
+}
+
+# Replaces whichever version of the patches the tree has.
+apply_patches() {
 	local applied=$1/applied.patch
-	! cmp -s "$QEMU_VERSION_FILES/scheduling.patch" "$applied" || return 0
+	! cmp -s <(qemu_patches) "$applied" || return 0
 	[ ! -e "$applied" ] || patch -s -p1 -d "$1/source" -R <"$applied"
 	rm -f "$applied"
-	patch -s -p1 -d "$1/source" <"$QEMU_VERSION_FILES/scheduling.patch"
-	cp "$QEMU_VERSION_FILES/scheduling.patch" "$applied"
+	qemu_patches | patch -s -p1 -d "$1/source"
+	qemu_patches >"$applied"
 }
 
 # All versions of the devices share one tree; each gets its own binary.
@@ -56,7 +60,7 @@ build_qemu() {
 	(
 		flock 8
 		copy_devices "$tree"
-		apply_patch "$tree"
+		apply_patches "$tree"
 		progress BUILD "QEMU (minutes the first time)"
 		logged QEMU "$tree.log" ninja -C "$tree/build" -j"$(nproc)" qemu-system-aarch64
 		strip --strip-debug -o "$binary" "$tree/build/qemu-system-aarch64"
@@ -71,6 +75,6 @@ need_qemu() {
 	debian-13) QEMU_VERSION_FILES=$SIM/qemu/10.0 ;;
 	esac
 	tree=$CACHE/qemu-$(key <(qemu_settings configure.args && qemu_settings devices.mak))
-	QEMU=$tree-$(key "$SIM"/qemu/{*.[ch],meson.build} "$QEMU_VERSION_FILES/scheduling.patch")
+	QEMU=$tree-$(key "$SIM"/qemu/{*.[ch],meson.build} "$QEMU_VERSION_FILES"/*.patch)
 	once "$QEMU" build_qemu "$tree" "$QEMU"
 }
