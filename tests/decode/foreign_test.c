@@ -137,6 +137,8 @@ TEST(the_crc_is_castagnolis)
 	for (size_t i = 0; i < sizeof(bytes); i++)
 		bytes[i] = i;
 	assert_int_equal(crc32c(bytes, sizeof(bytes)), 0x46dd794e);
+	for (size_t size = 0; size <= sizeof(bytes); size++)
+		assert_int_equal(crc32c_by_table(bytes, size), crc32c(bytes, size));
 }
 
 TEST(each_syst_log_has_its_own_format_however_many_and_long_they_are)

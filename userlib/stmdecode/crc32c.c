@@ -28,7 +28,7 @@ static inline uint32_t of_four(uint32_t bytes, size_t after)
 	       tables[after + 1][bytes >> 16 & 0xff] ^ tables[after][bytes >> 24];
 }
 
-uint32_t crc32c(const uint8_t *bytes, size_t size)
+uint32_t crc32c_by_table(const uint8_t *bytes, size_t size)
 {
 	static once_flag once = ONCE_FLAG_INIT;
 	uint32_t crc = UINT32_MAX;
@@ -39,4 +39,27 @@ uint32_t crc32c(const uint8_t *bytes, size_t size)
 	for (; size; bytes++, size--)
 		crc = crc >> 8 ^ tables[0][(crc ^ *bytes) & 0xff];
 	return ~crc;
+}
+
+#ifdef __x86_64__
+static __attribute__((__target__("sse4.2"))) uint32_t by_instruction(const uint8_t *bytes,
+								     size_t size)
+{
+	uint32_t crc = UINT32_MAX;
+
+	for (; size >= 8; bytes += 8, size -= 8)
+		crc = __builtin_ia32_crc32di(crc, load_le(bytes, 8));
+	for (; size; bytes++, size--)
+		crc = __builtin_ia32_crc32qi(crc, *bytes);
+	return ~crc;
+}
+#endif
+
+uint32_t crc32c(const uint8_t *bytes, size_t size)
+{
+#ifdef __x86_64__
+	if (__builtin_cpu_supports("sse4.2"))
+		return by_instruction(bytes, size);
+#endif
+	return crc32c_by_table(bytes, size);
 }
