@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Rewrites an instruction that other CPUs keep running, and counts the times that it stays old. */
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -11,6 +12,7 @@
 #define RET 0xd65f03c0
 
 static uint32_t *code;
+static atomic_uint calls;
 
 static uint32_t call(void)
 {
@@ -25,7 +27,7 @@ static void patch(uint32_t value)
 
 static void *keep_calling(void *unused)
 {
-	for (;;)
+	for (;; calls++)
 		call();
 	return unused;
 }
@@ -45,6 +47,9 @@ int main(void)
 		if (pthread_create(&runner, NULL, keep_calling, NULL))
 			return 1;
 	for (uint32_t round = 1; round <= ROUNDS; round++) {
+		/* A round shows nothing unless a runner has a CPU and a core. */
+		for (calls = 0; calls < 100;)
+			;
 		patch(round);
 		stale += call() != round;
 	}
